@@ -1,0 +1,128 @@
+"""A class's estimates, series and verdict from its mentions. No graph is needed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kbquality.completeness import metrics
+from kbquality.completeness.estimators import ESTIMATORS, Floats, Protocol
+from kbquality.completeness.imports import BulkImport, find_imported, notable_imports
+from kbquality.completeness.recommended import recommended_band
+from kbquality.completeness.sightings import find_sightings, one_row_each
+from kbquality.completeness.verdict import Evidence, Verdict, judge, judge_as_paper
+from kbquality.errors import KbqError
+
+_COUNT_COLUMNS = ("period", "distinct", "new", "imported", "f1", "f2")
+_SIZE_COLUMNS = (*ESTIMATORS, "recommended", "low", "high")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A size, its 95% interval for sampling error and its convergence. None where it cannot be told."""
+
+    size: float | None
+    low: float | None
+    high: float | None
+    rho: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Completeness:
+    """`series` has a row for each period with a mention: `period`, `distinct`, `new`, `imported` (of the
+    new), `f1`, `f2`, each estimator, and `recommended` with its `low` and `high`. NaN is no estimate.
+    """
+
+    protocol: Protocol
+    members: int
+    observed: int
+    periods: int
+    verdict: Verdict
+    explanation: str
+    recommended: Estimate
+    estimates: dict[str, Estimate]
+    imported: int
+    imports: tuple[BulkImport, ...]
+    series: pd.DataFrame
+
+    def phi(self, truth: float) -> dict[str, float]:
+        """The paper's error metric for each estimate, and for taking the distinct count as the size."""
+        distinct = self.series["distinct"].to_numpy()
+        return {
+            name: metrics.phi(self.series[name].to_numpy(), distinct, truth)
+            for name in ("recommended", *ESTIMATORS, "distinct")
+        }
+
+
+def assess(
+    mentions: pd.DataFrame,
+    members: pd.DataFrame | None = None,
+    *,
+    protocol: Protocol = "default",
+    last_period: int | None = None,
+    periods_per_year: int = 12,
+) -> Completeness:
+    """Estimates the size of a class.
+
+    `mentions` has `item` and `period` (whole numbers); repeats are harmless. `members` has `item` and any
+    of `period` (of first appearance), `creator`, `created` (epoch seconds), `batch` and `bot`. Without
+    it, the members are the items mentioned. `last_period` is where the history ends, if that is after the
+    class's last mention, and the verdict looks at growth in the year up to there.
+    """
+    if periods_per_year < 1:
+        raise KbqError(f"periods_per_year must be 1 or more, not {periods_per_year}.")
+    members = None if members is None else one_row_each(members)
+    sightings = find_sightings(mentions, members, protocol)
+    frequencies = sightings.frequencies()
+    distinct = frequencies.distinct
+    imported = find_imported(sightings, members)
+    new, new_imported = sightings.arrivals(), sightings.arrivals(imported)
+
+    sizes = [frequencies.sizes(name) for name in ESTIMATORS]
+    last = frequencies.last().intervals(ESTIMATORS)
+    estimates = {name: _estimate(last[:, i], sizes[i], distinct) for i, name in enumerate(ESTIMATORS)}
+    # The authors recommend Jack1 and SOR, and rank classes by SOR.
+    band = (
+        frequencies.intervals(["sor"])[:, 0] if protocol == "paper" else recommended_band(sightings, imported)
+    )
+    recommended = _estimate(band, band[0], distinct)
+
+    end = sightings.periods.max(initial=np.iinfo(np.int32).min if last_period is None else last_period)
+    is_recent = sightings.periods > end - periods_per_year
+    seen = int(new.sum())
+    evidence = Evidence(
+        seen=seen,
+        periods=len(distinct),
+        recaptures=len(sightings.member) - seen,
+        size=recommended.size,
+        recent=int(new[is_recent].sum()),
+        recent_imported=int(new_imported[is_recent].sum()),
+        recent_periods=periods_per_year,
+    )
+    if protocol == "paper":
+        verdict, explanation = judge_as_paper(evidence, metrics.rho(band[0], distinct))
+    else:
+        verdict, explanation = judge(evidence)
+
+    counts = [sightings.periods, distinct, new, new_imported, *map(frequencies.seen_exactly, (1, 2))]
+    columns = [*np.array(counts, dtype=np.int64), *sizes, *band]
+    return Completeness(
+        protocol=protocol,
+        members=sightings.members,
+        observed=sightings.observed,
+        periods=len(distinct),
+        verdict=verdict,
+        explanation=explanation,
+        recommended=recommended,
+        estimates=estimates,
+        imported=int(imported.sum()),
+        imports=notable_imports(sightings, imported),
+        series=pd.DataFrame(dict(zip(_COUNT_COLUMNS + _SIZE_COLUMNS, columns, strict=True)), copy=False),
+    )
+
+
+def _estimate(band: Floats, sizes: Floats, distinct: Floats) -> Estimate:
+    if not len(sizes):
+        return Estimate(None, None, None, None)
+    figures = [*band[:, -1].tolist(), metrics.rho(sizes, distinct)]
+    return Estimate(*(None if np.isnan(figure) else figure for figure in figures))

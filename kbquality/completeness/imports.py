@@ -1,0 +1,79 @@
+"""Which members arrived in bulk rather than one by one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kbquality.completeness.sightings import Flags, Ints, Sightings
+from kbquality.errors import KbqError
+
+MIN_BATCH = 10  # a tool also gives a batch id to an item or two made by hand
+MIN_BURST = 20
+BURST_SHARE = 1 / 3  # of the day's new members: in a huge class, busy editors pass MIN_BURST unaided
+SPIKE_FACTOR = 4
+SPIKE_BASELINE_PERIODS = 6
+NOTABLE_SHARE = 0.01
+_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class BulkImport:
+    """The members that arrived in bulk in one period."""
+
+    period: int
+    members: int
+
+
+def find_imported(sightings: Sightings, members: pd.DataFrame | None) -> Flags:
+    """Flags the members made by a bot, in a tool batch or in one editor's burst.
+
+    Where the table cannot show bursts, a period with a sudden flood of new members counts as one.
+    """
+    if members is None:
+        return _in_spike(sightings)
+    imported = _in_burst(members) if _can_show_bursts(members) else _in_spike(sightings)
+    if "bot" in members:
+        imported |= members["bot"].to_numpy(dtype=bool, na_value=False)
+    if "batch" in members:
+        batch = members["batch"].factorize()[0]
+        imported |= (batch >= 0) & (_group_sizes(batch) >= MIN_BATCH)
+    return imported
+
+
+def notable_imports(sightings: Sightings, imported: Flags) -> tuple[BulkImport, ...]:
+    """The periods whose imports are large enough to see on a plot of the class."""
+    counts = sightings.arrivals(imported)
+    steps = np.flatnonzero(counts >= max(MIN_BATCH, NOTABLE_SHARE * sightings.members))
+    return tuple(BulkImport(int(sightings.periods[step]), int(counts[step])) for step in steps)
+
+
+def _can_show_bursts(members: pd.DataFrame) -> bool:
+    return all(name in members and members[name].count() for name in ("creator", "created"))
+
+
+def _in_burst(members: pd.DataFrame) -> Flags:
+    if members["created"].dtype.kind not in "iufO":
+        raise KbqError('The "created" of members must be a number: seconds since 1970.')
+    creator = members["creator"].factorize()[0]
+    day, days = pd.factorize(members["created"].to_numpy(dtype=float, na_value=np.nan) // _DAY)
+    known = (creator >= 0) & (day >= 0)
+    burst = _group_sizes(pd.factorize(np.where(known, creator * len(days) + day, -1))[0])
+    return np.asarray(known & (burst >= MIN_BURST) & (burst >= BURST_SHARE * _group_sizes(day)))
+
+
+def _in_spike(sightings: Sightings) -> Flags:
+    new = sightings.arrivals().tolist()
+    spike = np.zeros(len(new), dtype=bool)
+    for step in range(1, len(new)):
+        if new[step] >= MIN_BURST:
+            before = new[max(0, step - SPIKE_BASELINE_PERIODS) : step]
+            spike[step] = new[step] >= SPIKE_FACTOR * sum(before) / len(before)
+    imported = np.zeros(sightings.members, dtype=bool)
+    imported[sightings.member[(sightings.times == 1) & spike[sightings.step]]] = True
+    return imported
+
+
+def _group_sizes(codes: Ints) -> Ints:
+    """For each entry, how many share its code. Codes start at -1, which pandas gives to missing values."""
+    return np.bincount(codes + 1)[codes + 1]

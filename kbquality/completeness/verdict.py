@@ -1,0 +1,75 @@
+"""What the figures amount to, in plain words."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from kbquality.completeness.metrics import RHO_PERIODS
+
+Verdict = Literal["complete", "growing", "incomplete", "driven by imports", "too little data"]
+
+MIN_RECAPTURES = 10
+PAPER_COMPLETE_RHO = 0.001  # Luggen et al. (2019), Table 1
+INCOMPLETE_GAP = 0.1  # the same table
+MATERIAL_GROWTH = 0.05
+COMPLETE_GAP = 0.02
+COMPLETE_GROWTH = 0.02
+
+
+@dataclass(frozen=True)
+class Evidence:
+    seen: int
+    periods: int
+    recaptures: int  # sightings after a member's first
+    size: float | None
+    recent: int  # members first seen in the last `recent_periods`
+    recent_imported: int
+    recent_periods: int
+
+
+def judge(evidence: Evidence) -> tuple[Verdict, str]:
+    """The verdict and a sentence that gives its reason."""
+    seen, size, recent = evidence.seen, evidence.size, evidence.recent
+    lately = f"in the last {evidence.recent_periods} periods"
+    if evidence.recent_imported > max(MATERIAL_GROWTH * seen, recent / 2):
+        return "driven by imports", (
+            f"{evidence.recent_imported:,} of the {seen:,} members arrived in bulk {lately}, "
+            "and editing cannot tell how many the next import will bring."
+        )
+    if size is None or _too_thin(evidence):
+        return _too_little_data(evidence)
+    missing = f"about {size - seen:,.0f} more than the {seen:,} seen"
+    if size > seen * (1 + INCOMPLETE_GAP):
+        return "incomplete", f"Many members were seen only once: editing would find {missing}."
+    if size <= seen * (1 + COMPLETE_GAP) and recent <= seen * COMPLETE_GROWTH:
+        return "complete", "Editing keeps meeting the same members and has all but stopped finding new ones."
+    return "growing", f"Editing would find {missing}, and {recent:,} arrived {lately}."
+
+
+def judge_as_paper(evidence: Evidence, sor_rho: float) -> tuple[Verdict, str]:
+    """By the authors' thresholds, except that too few recaptures are never called complete."""
+    if _too_thin(evidence):
+        return _too_little_data(evidence)
+    reason = f"SOR's rho is {sor_rho:.4f}"
+    if sor_rho < PAPER_COMPLETE_RHO:
+        return "complete", f"{reason}, and the paper calls a class complete below {PAPER_COMPLETE_RHO}."
+    if sor_rho > INCOMPLETE_GAP:
+        return "incomplete", f"{reason}, and the paper calls a class incomplete above {INCOMPLETE_GAP}."
+    return "growing", f"{reason}, between the paper's limits for complete and incomplete."
+
+
+def _too_thin(evidence: Evidence) -> bool:
+    return evidence.periods < RHO_PERIODS or evidence.recaptures < MIN_RECAPTURES
+
+
+def _too_little_data(evidence: Evidence) -> tuple[Verdict, str]:
+    if not evidence.seen:
+        reason = "No member has been seen."
+    elif not evidence.recaptures:
+        reason = "No member was seen in two different periods, so nothing shows how many are missing."
+    elif evidence.periods < RHO_PERIODS:
+        reason = f"Members were seen in only {evidence.periods} periods, and a verdict needs {RHO_PERIODS}."
+    else:
+        reason = (
+            f"A verdict needs {MIN_RECAPTURES} repeat sightings, and the class has {evidence.recaptures}."
+        )
+    return "too little data", reason
