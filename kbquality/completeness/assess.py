@@ -61,13 +61,15 @@ def assess(
     protocol: Protocol = "default",
     last_period: int | None = None,
     periods_per_year: int = 12,
+    growth_chance: float | None = None,
 ) -> Completeness:
     """Estimates the size of a class.
 
     `mentions` has `item` and `period` (whole numbers); repeats are harmless. `members` has `item` and any
     of `period` (of first appearance), `creator`, `created` (epoch seconds), `batch` and `bot`. Without
     it, the members are the items mentioned. `last_period` is where the history ends, if that is after the
-    class's last mention, and the verdict looks at growth in the year up to there.
+    class's last mention, and the verdict looks at growth in the year up to there. `growth_chance` is the
+    forecast's; without it, "complete" needs a quieter year.
     """
     if periods_per_year < 1:
         raise KbqError(f"periods_per_year must be 1 or more, not {periods_per_year}.")
@@ -83,7 +85,9 @@ def assess(
     estimates = {name: _estimate(last[:, i], sizes[i], distinct) for i, name in enumerate(ESTIMATORS)}
     # The authors recommend Jack1 and SOR, and rank classes by SOR.
     band = (
-        frequencies.intervals(["sor"])[:, 0] if protocol == "paper" else recommended_band(sightings, imported)
+        frequencies.intervals(["sor"])[:, 0]
+        if protocol == "paper"
+        else recommended_band(sightings, frequencies, imported)
     )
     recommended = _estimate(band, band[0], distinct)
 
@@ -92,12 +96,15 @@ def assess(
     seen = int(new.sum())
     evidence = Evidence(
         seen=seen,
+        mentioned=sightings.observed,
         periods=len(distinct),
         recaptures=len(sightings.member) - seen,
         size=recommended.size,
         recent=int(new[is_recent].sum()),
         recent_imported=int(new_imported[is_recent].sum()),
         recent_periods=periods_per_year,
+        imported_untouched=int(new_imported.sum() - imported[sightings.member[sightings.times == 2]].sum()),
+        growth_chance=growth_chance,
     )
     if protocol == "paper":
         verdict, explanation = judge_as_paper(evidence, metrics.rho(band[0], distinct))

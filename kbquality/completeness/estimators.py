@@ -79,9 +79,14 @@ def _coverage(x: _Sums) -> _Numbers:
     return 1 - missed
 
 
+def _variation(even_size: _Numbers, s: _Numbers, n: _Numbers) -> _Numbers:
+    """Gamma squared: the squared coefficient of variation of the members' chances of being seen."""
+    return _positive(_ratio(even_size * s, n * (n - 1)) - 1)
+
+
 def _chao_lee(x: _Sums, coverage: _Numbers) -> _Numbers:
     even_size = _ratio(x.d, coverage)
-    variation = _positive(_ratio(even_size * x.s, x.n * (x.n - 1)) - 1)
+    variation = _variation(even_size, x.s, x.n)
     return np.asarray(even_size + _ratio(x.n * (1 - coverage), coverage) * variation)
 
 
@@ -117,7 +122,7 @@ def _ice(x: _Sums) -> _Numbers:
     )
     coverage = 1 - _ratio(x.f1, x.rare_n) * (1 - found_again)
     even_size = _ratio(x.rare_d, coverage)
-    variation = _positive(_ratio(even_size * x.rare_s, x.a * x.rare_n * (x.rare_n - 1)) - 1)
+    variation = _variation(_ratio(even_size, x.a), x.rare_s, x.rare_n)
     return np.asarray(x.d - x.rare_d + even_size + _ratio(x.f1, coverage) * variation)
 
 
@@ -157,6 +162,10 @@ class Frequencies:
 
     def seen_exactly(self, times: int) -> Floats:
         return np.asarray(self.counts[:, times - 1 : times].sum(axis=1))
+
+    def unevenness(self) -> Floats:
+        """Gamma squared at each moment: 0 when every member is as likely to be seen as any other."""
+        return _variation(_ratio(_good_turing(self._sums), self._sums.a), self._sums.s, self._sums.n)
 
     def last(self) -> "Frequencies":
         return Frequencies(self.counts[-1:], self.periods[-1:], self.protocol)

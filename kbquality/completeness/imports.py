@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kbquality.completeness.sightings import Flags, Ints, Sightings
-from kbquality.errors import KbqError
+from kbquality.completeness.sightings import Flags, Ints, Sightings, numbers
 
 MIN_BATCH = 10  # a tool also gives a batch id to an item or two made by hand
 MIN_BURST = 20
@@ -53,10 +52,9 @@ def _can_show_bursts(members: pd.DataFrame) -> bool:
 
 
 def _in_burst(members: pd.DataFrame) -> Flags:
-    if members["created"].dtype.kind not in "iufO":
-        raise KbqError('The "created" of members must be a number: seconds since 1970.')
+    created = numbers(members["created"], 'The "created" of members must be a number: seconds since 1970.')
     creator = members["creator"].factorize()[0]
-    day, days = pd.factorize(members["created"].to_numpy(dtype=float, na_value=np.nan) // _DAY)
+    day, days = pd.factorize(created // _DAY)
     known = (creator >= 0) & (day >= 0)
     burst = _group_sizes(pd.factorize(np.where(known, creator * len(days) + day, -1))[0])
     return np.asarray(known & (burst >= MIN_BURST) & (burst >= BURST_SHARE * _group_sizes(day)))

@@ -109,19 +109,19 @@ def _items(table: pd.DataFrame, table_name: str) -> pd.Series:
 
 
 def _periods(table: pd.DataFrame, table_name: str) -> Floats:
-    """Whole numbers, or NaN where missing."""
-    column = _column(table, "period", table_name)
-    if column.dtype.kind in "iu" and not column.hasnans:
-        return column.to_numpy(dtype=float)
-    problem = KbqError(
-        f'The "period" of {table_name} must be a whole number, such as days since a start date // 30.'
-    )
-    if column.dtype.kind in "mM":
-        raise problem
+    advice = f'The "period" of {table_name} must be a whole number, such as days since a start date // 30.'
+    values = numbers(_column(table, "period", table_name), advice)
+    if (np.floor(values) < values).any():
+        raise KbqError(advice)
+    return values
+
+
+def numbers(column: pd.Series, advice: str) -> Floats:
+    """The column as finite numbers, or NaN where missing."""
     try:
         values = column.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
-        raise problem from error
-    if np.isinf(values).any() or (values % 1 > 0).any():
-        raise problem
+        raise KbqError(advice) from error
+    if column.dtype.kind in "mM" or np.isinf(values).any():
+        raise KbqError(advice)
     return values

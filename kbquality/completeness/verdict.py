@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from kbquality.completeness.features import GROWTH
 from kbquality.completeness.metrics import RHO_PERIODS
 
 Verdict = Literal["complete", "growing", "incomplete", "driven by imports", "too little data"]
@@ -10,39 +11,64 @@ Verdict = Literal["complete", "growing", "incomplete", "driven by imports", "too
 MIN_RECAPTURES = 10
 PAPER_COMPLETE_RHO = 0.001  # Luggen et al. (2019), Table 1
 INCOMPLETE_GAP = 0.1  # the same table
-MATERIAL_GROWTH = 0.05
+# Chosen on the training classes of the published series: see docs/estimators.md.
 COMPLETE_GAP = 0.02
-COMPLETE_GROWTH = 0.02
+COMPLETE_CHANCE = 0.15
+COMPLETE_GROWTH_WITHOUT_FORECAST = 0.005
 
 
 @dataclass(frozen=True)
 class Evidence:
     seen: int
+    mentioned: int
     periods: int
     recaptures: int  # sightings after a member's first
     size: float | None
     recent: int  # members first seen in the last `recent_periods`
     recent_imported: int
     recent_periods: int
+    imported_untouched: int  # imported members that were never seen again
+    growth_chance: float | None
+
+
+def is_complete(seen: float, size: float, recent: float, growth_chance: float | None) -> bool:
+    if growth_chance is None:
+        settled = recent <= seen * COMPLETE_GROWTH_WITHOUT_FORECAST
+    else:
+        settled = recent <= seen * GROWTH and growth_chance <= COMPLETE_CHANCE
+    return settled and size <= seen * (1 + COMPLETE_GAP)
 
 
 def judge(evidence: Evidence) -> tuple[Verdict, str]:
     """The verdict and a sentence that gives its reason."""
     seen, size, recent = evidence.seen, evidence.size, evidence.recent
     lately = f"in the last {evidence.recent_periods} periods"
-    if evidence.recent_imported > max(MATERIAL_GROWTH * seen, recent / 2):
+    if evidence.mentioned < seen / 2:
+        return "too little data", (
+            f"Only {evidence.mentioned:,} of the {seen:,} members are mentioned in the history. "
+            "Load more of it."
+        )
+    if evidence.recent_imported > max(COMPLETE_GAP * seen, recent / 2):
         return "driven by imports", (
             f"{evidence.recent_imported:,} of the {seen:,} members arrived in bulk {lately}, "
             "and editing cannot tell how many the next import will bring."
+        )
+    if evidence.imported_untouched > seen / 2:
+        return "driven by imports", (
+            f"{evidence.imported_untouched:,} of the {seen:,} members arrived in bulk and were never seen "
+            "again, so editing says little about what the imports left out."
         )
     if size is None or _too_thin(evidence):
         return _too_little_data(evidence)
     missing = f"about {size - seen:,.0f} more than the {seen:,} seen"
     if size > seen * (1 + INCOMPLETE_GAP):
         return "incomplete", f"Many members were seen only once: editing would find {missing}."
-    if size <= seen * (1 + COMPLETE_GAP) and recent <= seen * COMPLETE_GROWTH:
+    if is_complete(seen, size, recent, evidence.growth_chance):
         return "complete", "Editing keeps meeting the same members and has all but stopped finding new ones."
-    return "growing", f"Editing would find {missing}, and {recent:,} arrived {lately}."
+    reason = f"Editing would find {missing}, and {recent:,} arrived {lately}"
+    if evidence.growth_chance is not None:
+        reason += f"; the chance of growing by over {GROWTH:.0%} in a year is {evidence.growth_chance:.0%}"
+    return "growing", f"{reason}."
 
 
 def judge_as_paper(evidence: Evidence, sor_rho: float) -> tuple[Verdict, str]:

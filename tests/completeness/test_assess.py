@@ -66,6 +66,12 @@ def test_thin_classes_have_too_little_data(mentions, members, protocol):
     assert assess(mentions, members, protocol=protocol).verdict == "too little data"
 
 
+def test_a_history_that_misses_most_members_is_too_little_data():
+    result = assess(edited(50, 0.5, 20), pd.DataFrame({"item": [f"Q{i}" for i in range(500)]}))
+    assert result.verdict == "too little data"
+    assert "Only 50 of the 500" in result.explanation
+
+
 def test_no_recaptures_give_no_figures():
     result = assess(table(*[(i, i % 40) for i in range(500)]))
     assert {result.recommended, *result.estimates.values()} == {Estimate(None, None, None, None)}

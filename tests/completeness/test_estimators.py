@@ -39,10 +39,10 @@ def test_estimates_and_intervals_match_spader(name):
             continue
         assert ours.size == pytest.approx(max(theirs["estimate"], seen)), vector["id"]
         floored = name == "jack2" and theirs["estimate"] <= seen
-        if name != "ichao2" and theirs["lower95"] is not None and not floored:
-            # SpadeR's ICE variance is the delta method's only while f2 > 0.
-            tolerance = 1e-5 if name != "ice" or "2" in vector["frequencies"] else 3e-3
-            expected = pytest.approx((theirs["lower95"], theirs["upper95"]), rel=tolerance)
+        # SpadeR's variance is not the delta method's for iChao2, nor for ICE when f2 is 0.
+        other_variance = name == "ichao2" or (name == "ice" and "2" not in vector["frequencies"])
+        if theirs["lower95"] is not None and not floored and not other_variance:
+            expected = pytest.approx((theirs["lower95"], theirs["upper95"]), rel=1e-5)
             assert (ours.low, ours.high) == expected, vector["id"]
 
 
