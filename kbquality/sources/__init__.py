@@ -1,0 +1,1 @@
+"""Bytes in, revision records out. No graph and no diffs."""

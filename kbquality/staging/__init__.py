@@ -1,0 +1,1 @@
+"""Revision records in, graph tables out: parallel and checkpointed."""

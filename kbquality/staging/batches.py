@@ -1,0 +1,139 @@
+"""Turns the fragments of some pages into a batch: graph tables, and what the archive should keep."""
+
+import io
+from collections import Counter
+from typing import NamedTuple
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kbquality.changes.entity import UnreadableEntityError
+from kbquality.changes.survival import WINDOW
+from kbquality.sources.records import Wiki
+from kbquality.staging import tables
+from kbquality.staging.builder import PageBuilder, Rows
+from kbquality.staging.fragments import Fragment
+from kbquality.staging.history import Entry, Held, History, merge
+
+# Times stay seconds since 1970 until they reach Neo4j.
+_ARROW_TYPES = {
+    "string": pa.string(),
+    "long": pa.int64(),
+    "double": pa.float64(),
+    "boolean": pa.bool_(),
+    "datetime": pa.int64(),
+}
+
+
+class PageWork(NamedTuple):
+    stored: list[Held]  # with `extends`, only the last few
+    staged: list[Held]
+    extends: bool  # every staged revision comes after the stored ones
+    stored_revisions: int
+    strays: frozenset[int]  # revisions that belong to another page now
+
+
+class Unreadable(NamedTuple):
+    source: int
+    page: str
+    cause: str
+
+
+class Batch(msgspec.Struct):
+    parquet: dict[str, bytes] = {}
+    dropped_fragments: list[int] = []
+    new_fragments: list[Fragment] = []
+    unreadable: list[Unreadable] = []
+    counts: dict[str, int] = {}
+    first_time: int | None = None  # of the revisions written
+    last_time: int | None = None
+
+    def table(self, table: tables.Table) -> pa.Table:
+        data = self.parquet.get(table.name)
+        return pq.ParquetFile(pa.BufferReader(data)).read() if data else _schema(table).empty_table()
+
+
+def build_batch(pages: list[PageWork], wiki: Wiki) -> Batch:
+    batch, rows, counts = Batch(), Rows(), Counter[str]()
+    for work in pages:
+        _build_page(work, wiki, rows, batch, counts)
+    batch.counts = dict(counts)
+    for table in tables.ALL:
+        if found := rows.of(table):
+            batch.parquet[table.name] = _as_parquet(table, found)
+    return batch
+
+
+def _build_page(work: PageWork, wiki: Wiki, rows: Rows, batch: Batch, counts: Counter[str]) -> None:
+    replaced = work.staged if work.extends else work.stored + work.staged
+    history = merge(replaced, work.strays)
+    known = merge(work.stored) if work.stored else None
+    if known and not work.extends and known.records() == history.records():
+        batch.dropped_fragments += [held.id for held in work.staged]
+        return
+    page = history.page
+    if known and work.extends:
+        builder = _resumed(known, history, wiki, work.stored_revisions)
+    else:
+        builder = PageBuilder(page, wiki, 0)
+        if known:
+            rows.tables[tables.REBUILT.name].append((page.entity_id, None if page.entity_id else page.id))
+    builder.write_to(rows)
+    problems = len(batch.unreadable)
+    for entry in history.entries:
+        _add(builder, entry, page.title, batch)
+    if history.entries:
+        builder.finish()
+        _count(history, known, batch, counts)
+    if not history.is_tidy or len(batch.unreadable) > problems:
+        batch.dropped_fragments += [held.id for held in replaced]
+        batch.new_fragments += history.repacked()
+
+
+def _resumed(known: History, history: History, wiki: Wiki, stored_revisions: int) -> PageBuilder:
+    """A builder as it stood after the stored revisions, from replaying the last few."""
+    before_window = max(len(known.entries) - WINDOW - 1, 0)
+    with_content = (i for i in range(before_window, -1, -1) if known.entries[i].revision.content == "full")
+    replayed = known.entries[next(with_content, before_window) :]
+    builder = PageBuilder(history.page, wiki, stored_revisions - len(replayed))
+    for entry in replayed:
+        builder.add(entry.revision, entry.text())
+    return builder
+
+
+def _add(builder: PageBuilder, entry: Entry, title: str, batch: Batch) -> None:
+    try:
+        builder.add(entry.revision, entry.text())
+    except UnreadableEntityError as error:
+        cause = f"revision {entry.revision.id} does not hold readable entity JSON ({error})"
+        batch.unreadable.append(Unreadable(entry.holder.source, title, cause))
+        entry.revision.content = "lost"
+        builder.add(entry.revision, b"")
+
+
+def _count(history: History, known: History | None, batch: Batch, counts: Counter[str]) -> None:
+    known_ids = {entry.revision.id for entry in known.entries} if known else set()
+    new = [entry.revision for entry in history.entries if entry.revision.id not in known_ids]
+    counts["pages"] += 1
+    counts["revisions"] += len(new)
+    counts["with_content"] += sum(revision.content == "full" for revision in new)
+    first, last = history.entries[0].revision.time, history.entries[-1].revision.time
+    batch.first_time = first if batch.first_time is None else min(first, batch.first_time)
+    batch.last_time = last if batch.last_time is None else max(last, batch.last_time)
+
+
+def _schema(table: tables.Table) -> pa.Schema:
+    return pa.schema([(column.name, _ARROW_TYPES[column.type]) for column in table.columns])
+
+
+def _as_parquet(table: tables.Table, rows: list[list[object]]) -> bytes:
+    schema = _schema(table)
+    columns = [
+        pa.array(values, kind) for values, kind in zip(zip(*rows, strict=True), schema.types, strict=True)
+    ]
+    file = io.BytesIO()
+    pq.write_table(
+        pa.table(columns, schema), file, compression="lz4", use_dictionary=False, write_statistics=False
+    )
+    return file.getvalue()

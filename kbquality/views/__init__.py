@@ -1,0 +1,1 @@
+"""Results as tables, JSON, charts and pages. No logic of their own."""
