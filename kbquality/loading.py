@@ -129,7 +129,7 @@ def _write(store: Store, staging: Staging, staged: StagedLoad) -> StagedLoad:
         write_load(graph, staged, staging.batch, imported, store.progress)
     staging.finish()
     if imported:
-        java.speed_up_later_starts(store.server.home, store.progress)
+        java.speed_up_later_starts(store.server.home)
     return staged
 
 

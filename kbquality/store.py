@@ -28,7 +28,7 @@ class Loaded:
 class Store:
     """`folder` defaults to KBQ_STORE, then to the user's data folder. Nothing is written until it is used.
 
-    With `uri`, or NEO4J_URI, the graph lives in that server instead of the store's own.
+    With `uri`, or NEO4J_URI, the graph lives in that server instead of the store's own. "" ignores NEO4J_URI.
     """
 
     def __init__(
@@ -39,7 +39,7 @@ class Store:
     ) -> None:
         chosen = folder or os.environ.get("KBQ_STORE") or platformdirs.user_data_path("kbquality") / "store"
         self.folder = Path(chosen).expanduser().resolve()
-        self.uri = uri or os.environ.get("NEO4J_URI") or None
+        self.uri = (os.environ.get("NEO4J_URI") if uri is None else uri) or None
         self.progress = progress
         self.server = Server(self.folder / "neo4j", progress)
         if self.uri and "@" in urlsplit(self.uri).netloc:
@@ -126,6 +126,6 @@ def as_store(store: StoreLike) -> Store:
 def refuse_foreign(store: Store, state: GraphState) -> None:
     if state.is_foreign:
         raise KbqError(
-            f"The database at {store.uri or store.folder} holds {state.nodes:,} nodes that kbq did not write, "
-            "so kbq will not change it. Name an empty one, with --store, --uri or NEO4J_DATABASE."
+            f"The database at {store.uri or store.folder} holds {state.nodes:,} nodes that kbq did not "
+            "write, so kbq will not change it. Name an empty one, with --store, --uri or NEO4J_DATABASE."
         )

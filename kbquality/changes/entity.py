@@ -279,5 +279,6 @@ def _badges(link: _Sitelink) -> str:
     return " ".join(sorted(link.badges.values() if isinstance(link.badges, dict) else link.badges or ()))
 
 
+@lru_cache(maxsize=8192)  # bots give thousands of items the same descriptions
 def make_term(kind: str, part: str | None, key: _TermKey) -> Term:
     return Term(_hash((kind, part, key)), kind, *key, part)

@@ -33,7 +33,7 @@ def append(transaction: Transaction, batch: Batch) -> None:
     if rebuilt := _rows(tables.REBUILT, batch.table(tables.REBUILT)):
         cleared = transaction.run("load/rebuilt", rows=rebuilt, blank=_BLANK_REVISION)
     data = {table.name: batch.table(table) for table in tables.APPENDED}
-    if ids := named_items(data).to_pylist():
+    if ids := _named_items(data).to_pylist():
         transaction.run("load/named_items", ids=ids)
     for table in tables.APPENDED:
         for start in range(0, len(data[table.name]), _ROWS_A_QUERY):
@@ -44,7 +44,7 @@ def append(transaction: Transaction, batch: Batch) -> None:
         transaction.run("load/tidy", cleared=cleared)
 
 
-def named_items(data: dict[str, pa.Table]) -> "pa.Array[Any]":
+def _named_items(data: dict[str, pa.Table]) -> "pa.Array[Any]":
     """The ids of the items that the tables link to."""
     chunks = [
         chunk

@@ -1,5 +1,6 @@
 """Fills an empty store through Neo4j's importer, beside the live data, and swaps the result in."""
 
+import io
 import shutil
 import subprocess
 from collections.abc import Iterable
@@ -13,13 +14,10 @@ import pyarrow.csv
 
 from kbquality.errors import KbqError
 from kbquality.graph import java
-from kbquality.graph.append import named_items
 from kbquality.graph.server import Server, last_complaint, memory_share_mib
 from kbquality.progress import Progress
 from kbquality.staging import tables
 from kbquality.staging.batches import Batch
-
-_LARGE_IMPORT_BYTES = 2**30  # below this, Java's slower optimising compiler does not pay for itself
 
 
 def bulk_import(
@@ -31,21 +29,52 @@ def bulk_import(
     try:
         files = _CsvFiles(work)
         _write_tables(files, batches)
-        row = marker | {"imported": True}
+        row: dict[str, Any] = marker | {"imported": True}
         kinds = {str: "string", int: "long", bool: "boolean"}
         columns = {f"{name}:{kinds[type(value)]}": pa.array([value]) for name, value in row.items()}
-        files.add("--nodes=KbqStore", "store", columns)
+        files.add("--nodes=KbqStore", "store", {":ID": files.ids.reserve(1), **columns})
         _run_importer(server, work, files, progress)
         server.replace_data(work / "data")
     finally:
         shutil.rmtree(work, ignore_errors=True)
 
 
+class _NodeIds:
+    """Numbers the nodes, which spares the importer its slowest step: looking up both ends of each link."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self.shared: dict[str, dict[Any, int]] = {"User": {}, "Item": {}}  # other nodes stay in their batch
+        self._batch: dict[str, tuple[Any, int]] = {}
+
+    def reserve(self, count: int) -> Any:
+        self._count += count
+        return pa.array(np.arange(self._count - count, self._count))
+
+    def for_new(self, label: str, keys: Any) -> Any:
+        if label in self.shared:
+            return self.find(label, keys)
+        self._batch[label] = keys.combine_chunks(), self._count
+        return self.reserve(len(keys))
+
+    def find(self, label: str, keys: Any) -> Any:
+        if label not in self.shared:
+            known, first = self._batch[label]
+            return pc.add(pc.index_in(keys, known).cast(pa.int64()), pa.scalar(first))
+        ids, encoded = self.shared[label], keys.combine_chunks().dictionary_encode()
+        distinct = encoded.dictionary.to_pylist()
+        new = [key for key in distinct if key not in ids]
+        ids.update(zip(new, self.reserve(len(new)).to_pylist(), strict=True))
+        return pa.array([ids[key] for key in distinct], pa.int64()).take(encoded.indices)
+
+
 class _CsvFiles:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self.ids = _NodeIds()
         self.arguments: dict[str, str] = {}
         self.longest_field = 0
+        self.has_line_breaks = False
 
     def add(self, option: str, name: str, columns: dict[str, Any]) -> None:
         data = pa.table(columns)
@@ -54,16 +83,17 @@ class _CsvFiles:
         for column in data.columns:
             if column.type == pa.string():
                 self.longest_field = max(self.longest_field, pc.max(pc.binary_length(column)).as_py() or 0)
+        buffer = io.BytesIO()
+        has_header = name not in self.arguments
+        pyarrow.csv.write_csv(data, buffer, pyarrow.csv.WriteOptions(include_header=has_header))
+        text = buffer.getvalue()
+        self.has_line_breaks |= b"\r" in text or text.count(b"\n") > len(data) + has_header
         with (self._folder / f"{name}.csv").open("ab") as file:
-            pyarrow.csv.write_csv(
-                data, file, pyarrow.csv.WriteOptions(include_header=name not in self.arguments)
-            )
+            file.write(text)
         self.arguments[name] = f"{option}={self._folder.name}/{name}.csv"
 
     def add_nodes(self, table: tables.Table, data: pa.Table) -> None:
-        keys = data[str(table.key)]
-        key_type = "string" if keys.type == pa.string() else "long"
-        columns: dict[str, Any] = {f":ID({table.label}){{id-type:{key_type}}}": keys}
+        columns: dict[str, Any] = {":ID": self.ids.for_new(str(table.label), data[str(table.key)])}
         for column in table.properties:
             values = data[column.name]
             columns[f"{column.name}:{column.type}"] = _as_iso(values) if column.type == "datetime" else values
@@ -72,31 +102,32 @@ class _CsvFiles:
     def add_links(self, table: tables.Table, data: pa.Table) -> None:
         for number, (kind, start, end) in enumerate(table.links):
             ends = data.select([start[1], end[1]]).drop_null()
-            columns = {f":START_ID({start[0]})": ends[0], f":END_ID({end[0]})": ends[1]}
+            columns = {
+                ":START_ID": self.ids.find(start[0], ends[0]),
+                ":END_ID": self.ids.find(end[0], ends[1]),
+            }
             self.add(f"--relationships={kind}", f"{table.name}-{number}", columns)
 
 
 def _write_tables(files: _CsvFiles, batches: Iterable[Batch]) -> None:
     """Holds one batch, and the users and item ids of all."""
-    users, loaded, named, rows = [], [], [], 0
+    users, loaded = [], set()
     for batch in batches:
-        data = {table.name: batch.table(table) for table in tables.APPENDED}
-        users.append(data[tables.USERS.name])
-        loaded += data[tables.ITEMS.name]["id"].chunks
-        named.append(named_items(data))
         for table in tables.APPENDED:
-            found = data[table.name]
+            data = batch.table(table)
             if table.key == tables.ROW:
-                found = found.append_column(tables.ROW, pa.array(np.arange(rows, rows + len(found))))
-                rows += len(found)
-            if table.label and table is not tables.USERS:
-                files.add_nodes(table, found)
-            files.add_links(table, found)
+                data = data.append_column(tables.ROW, pa.array(np.arange(len(data))))
+            if table is tables.ITEMS:
+                loaded.update(data["id"].to_pylist())
+            if table is tables.USERS:
+                users.append(data)
+            elif table.label:
+                files.add_nodes(table, data)
+            files.add_links(table, data)
     files.add_nodes(tables.USERS, _latest(pa.concat_tables(users)))
-    ids = pc.unique(pa.chunked_array(named, pa.string()))
-    ids = ids.filter(pc.invert(pc.is_in(ids, pa.chunked_array(loaded, pa.string()).combine_chunks())))
-    blank = {column.name: pa.nulls(len(ids), pa.string()) for column in tables.ITEMS.columns}
-    files.add_nodes(tables.ITEMS, pa.table(blank | {"id": ids, "name": ids}))
+    named = pa.array([item for item in files.ids.shared["Item"] if item not in loaded], pa.string())
+    blank = {column.name: pa.nulls(len(named), pa.string()) for column in tables.ITEMS.columns}
+    files.add_nodes(tables.ITEMS, pa.table(blank | {"id": named, "name": named}))
 
 
 def _latest(users: pa.Table) -> pa.Table:
@@ -110,22 +141,14 @@ def _as_iso(seconds: Any) -> Any:
 
 def _run_importer(server: Server, work: Path, files: _CsvFiles, progress: Progress) -> None:
     (work / "conf" / "neo4j.conf").write_text("db.tx_log.preallocate=false\n", encoding="utf-8")
-    options = [f"-Xmx{memory_share_mib()}m"]
-    if sum(path.stat().st_size for path in work.glob("*.csv")) < _LARGE_IMPORT_BYTES:
-        options.append("-XX:TieredStopAtLevel=1")
+    options = [f"-Xmx{memory_share_mib()}m", "-Xmn200m"]
     command = java.command(java.ADMIN, server.home, options, progress)
     progress.stage("Importing into Neo4j")
     done = subprocess.run(
         [
             *command,
-            *(
-                "database",
-                "import",
-                "full",
-                "neo4j",
-                "--multiline-fields=true",
-                "--legacy-style-quoting=false",
-            ),
+            *("database", "import", "full", "neo4j", "--id-type=actual", "--legacy-style-quoting=false"),
+            f"--multiline-fields={str(files.has_line_breaks).lower()}",  # which costs parallel reading
             f"--read-buffer-size={max(2**22, 8 * files.longest_field)}",
             f"--report-file={work / 'report'}",
             *files.arguments.values(),

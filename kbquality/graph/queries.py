@@ -31,7 +31,10 @@ def names() -> list[str]:
 
 @cache
 def named(name: str) -> NamedQuery:
-    text = (FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
+    return parse(name, (FOLDER / f"{name}.cypher").read_text(encoding="utf-8"))
+
+
+def parse(name: str, text: str) -> NamedQuery:
     defaults = {parameter: json.loads(value) for parameter, value in _PARAMETER.findall(text)}
     question = text.partition("\n")[0].removeprefix("// ")
     return NamedQuery(name, question, defaults, _PARAMETER.sub(r"$\1", text))

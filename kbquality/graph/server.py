@@ -5,8 +5,6 @@ import os
 import secrets
 import shutil
 import socket
-import subprocess
-import sys
 import time
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
@@ -115,16 +113,8 @@ class Server:
         self._progress.stage("Starting Neo4j")
         self._run_file.write_bytes(msgspec.json.encode(run))
         with self._console.open("wb") as console:
-            process = subprocess.Popen(
-                [*command, self._home_argument, f"--config-dir={self.home / 'conf'}", "--console-mode"],
-                cwd=self.home,
-                env=java.environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=console,
-                stderr=console,
-                start_new_session=True,
-                creationflags=subprocess.DETACHED_PROCESS if sys.platform == "win32" else 0,
-            )
+            arguments = [self._home_argument, f"--config-dir={self.home / 'conf'}", "--console-mode"]
+            process = java.detached([*command, *arguments], self.home, console)
         deadline = time.monotonic() + _START_SECONDS
         while process.poll() is None and not self._is_ready() and time.monotonic() < deadline:
             time.sleep(0.03)
@@ -145,6 +135,7 @@ class Server:
             "client.allow_telemetry": "false",
             "db.tx_log.preallocate": "false",
             "db.tx_log.rotation.retention_policy": "keep_none",
+            "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # or a stop idles for ten seconds
         }
         own = self.home.parent / "neo4j.conf"
         overrides = own.read_text(encoding="utf-8").splitlines() if own.exists() else []

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import msgspec
 
@@ -14,6 +15,8 @@ from kbquality.staging import tables
 from kbquality.staging.batches import Batch
 from kbquality.staging.stage import StagedLoad
 
+_BATCHES_A_LABELLING = 40
+
 
 def write_load(
     graph: Graph, load: StagedLoad, batch_of: Callable[[int], Batch], imported: bool, progress: Progress
@@ -22,38 +25,50 @@ def write_load(
     progress.stage("Indexing")
     create_indexes(graph)
     written = graph.write("load/begin", loads=[_scope(load)])[0]["written"]
-    progress.stage("Finding reverts" if imported else "Writing to Neo4j", load.batches - written, "batches")
-
-    def write_batch(number: int) -> None:
-        batch = batch_of(number)
-        with graph.transaction(write=True) as transaction:
-            starts = batch.table(tables.STARTS)["id"].to_pylist()
-            if not imported:
-                append(transaction, batch)
-                starts += _join_namesakes(transaction, batch.table(tables.USERS)["name"].to_pylist())
-                transaction.run("load/advance", number=load.number, written=number + 1)
-            _label(transaction, starts, load)
-        progress.advance(1)
-
     if imported:
-        with graph.transaction(write=True) as transaction:
-            _join_namesakes(transaction, None)
-    # Labelling touches only its own pages, so it can share the cores. Appends would meet at busy editors.
-    pool = ThreadPoolExecutor(os.cpu_count() if imported else 1)
-    try:
-        list((pool.map if imported else map)(write_batch, range(written, load.batches)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+        _label_imported(graph, load, batch_of, progress)
+    else:
+        progress.stage("Writing to Neo4j", load.batches - written, "batches")
+        for number in range(written, load.batches):
+            batch = batch_of(number)
+            with graph.transaction(write=True) as transaction:
+                append(transaction, batch)
+                joined = _join_namesakes(transaction, batch.table(tables.USERS)["name"].to_pylist())
+                _label(transaction, batch.table(tables.STARTS)["id"].to_pylist() + joined, load)
+                transaction.run("load/advance", number=load.number, written=number + 1)
+            progress.advance(1)
     graph.write("load/finish", number=load.number)
 
 
-def _join_namesakes(transaction: Transaction, names: list[str | None] | None) -> list[int]:
-    if names is None:
-        names = transaction.run("load/names_without_id")[0]["names"]
+def _label_imported(
+    graph: Graph, load: StagedLoad, batch_of: Callable[[int], Batch], progress: Progress
+) -> None:
+    progress.stage("Finding reverts", load.batches, "batches")
+    with graph.transaction(write=True) as transaction:
+        _join_namesakes(transaction, transaction.run("load/names_without_id")[0]["names"])
+
+    def label_from(first: int) -> None:
+        numbers = range(first, min(first + _BATCHES_A_LABELLING, load.batches))
+        starts = [
+            start for number in numbers for start in batch_of(number).table(tables.STARTS)["id"].to_pylist()
+        ]
+        with graph.transaction(write=True) as transaction:
+            _label(transaction, starts, load)
+        progress.advance(len(numbers))
+
+    # Labelling touches only its own pages, so it can share the cores. Appends would meet at busy editors.
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        list(pool.map(label_from, range(0, load.batches, _BATCHES_A_LABELLING)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _join_namesakes(transaction: Transaction, names: list[Any]) -> list[int]:
     return [row["start"] for row in transaction.run("load/namesakes", names=names)] if names else []
 
 
-def _label(transaction: Transaction, starts: list[int | None], load: StagedLoad) -> None:
+def _label(transaction: Transaction, starts: list[Any], load: StagedLoad) -> None:
     plain_names = not knows_wordings(load.wiki.language)
     found = transaction.run("labels/identity_reverts", starts=starts)
     found += transaction.run("labels/named_reverts", starts=starts, plain_names=plain_names)

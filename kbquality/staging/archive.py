@@ -153,12 +153,13 @@ class Archive:
 
     def _work(self, page: str, strays: frozenset[int]) -> PageWork:
         rows = self._db.execute(
-            "SELECT f.id, coalesce(state != 'loaded', 0), first_time, first_id, last_time, last_id, highest_id,"
-            " revisions, text_bytes FROM fragments f LEFT JOIN sources s ON s.id = source WHERE page = ?",
+            "SELECT f.id, coalesce(state != 'loaded', 0), first_time, first_id, last_time, last_id,"
+            " highest_id, revisions, text_bytes"
+            " FROM fragments f LEFT JOIN sources s ON s.id = source WHERE page = ?",
             (page,),
         )
         outlines = sorted(
-            (_Outline(*row[:2], row[2:4], row[4:6], *row[6:]) for row in rows), key=lambda o: o.first
+            (_Outline(row[0], row[1], row[2:4], row[4:6], *row[6:]) for row in rows), key=lambda o: o.first
         )
         stored = [each for each in outlines if not each.staged]
         staged = [self._held(each.id) for each in outlines if each.staged]

@@ -134,6 +134,10 @@ def _as_parquet(table: tables.Table, rows: list[list[object]]) -> bytes:
     ]
     file = io.BytesIO()
     pq.write_table(
-        pa.table(columns, schema), file, compression="lz4", use_dictionary=False, write_statistics=False
+        pa.table(columns, schema=schema),
+        file,
+        compression="lz4",
+        use_dictionary=False,
+        write_statistics=False,
     )
     return file.getvalue()

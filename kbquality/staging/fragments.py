@@ -16,7 +16,10 @@ else:
     from backports import zstd
 
 # The window must reach back over one whole revision for the next to compress against it.
-_COMPRESSOR = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.window_log: 23}
+_COMPRESSOR: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.window_log: 23,
+}
 
 
 class Fragment(NamedTuple):

@@ -65,7 +65,7 @@ class _NoPandas:
 
 
 def _prepare(parent: int) -> None:
-    sys.meta_path.insert(0, _NoPandas())  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _NoPandas())
     # Tasks make many small objects and no cycles.
     gc.set_threshold(100_000)
     threading.Thread(target=_exit_with, args=(psutil.Process(parent),), daemon=True).start()

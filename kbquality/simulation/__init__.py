@@ -1,0 +1,1 @@
+"""Made-up wikis with known answers, written as real export files."""

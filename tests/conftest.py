@@ -1,0 +1,93 @@
+"""Every test runs on a real Neo4j that the suite starts on loopback, in a store of its own."""
+
+import itertools
+import os
+import subprocess
+import sys
+
+import pytest
+from shared_data import shared
+
+import kbquality
+from kbquality.simulation.wiki import SimulatedWiki
+
+# The developer's own store and server must never be touched.
+for name in [name for name in os.environ if name.startswith("NEO4J_") or name == "KBQ_STORE"]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def new_store(tmp_path_factory):
+    """Makes stores, each with a server of its own, loaded with the given files."""
+    made = []
+
+    def make(*sources):
+        made.append(kbquality.Store(tmp_path_factory.mktemp("store")))
+        if sources:
+            kbquality.load(sources, store=made[-1])
+        return made[-1]
+
+    yield make
+    for store in made:
+        store.server.stop()
+
+
+@pytest.fixture(scope="session")
+def _running_store(new_store):
+    store = new_store()
+    store.start_server()
+    return store
+
+
+@pytest.fixture
+def empty(_running_store):
+    """Empties the shared store, and returns it."""
+
+    def clear():
+        with _running_store.connect() as graph:
+            graph.run("MATCH (node) DETACH DELETE node", {}, write=True)
+        return _running_store
+
+    return clear
+
+
+@pytest.fixture
+def store(empty):
+    """An empty store whose server is running."""
+    return empty()
+
+
+@pytest.fixture
+def wiki():
+    return SimulatedWiki()
+
+
+@pytest.fixture
+def load(store, wiki, tmp_path):
+    """Loads the `wiki` fixture, or some of its edits, into `store`."""
+    numbers = itertools.count()
+    return lambda edits=None, **options: kbquality.load(
+        wiki.write(tmp_path / f"export-{next(numbers)}.xml", edits, **options), store=store
+    )
+
+
+@pytest.fixture
+def kbq():
+    """Runs the command line on a store."""
+
+    def run(store, *arguments, **options):
+        command = [sys.executable, "-c", "from kbquality.cli import main; main()", *map(str, arguments)]
+        environment = os.environ | {"KBQ_STORE": str(store.folder)} | options.pop("env", {})
+        return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def taxon_store(new_store):
+    return new_store(shared("wikidata/history/taxon-articles.xml.zst"))
+
+
+@pytest.fixture(scope="session")
+def items_store(new_store):
+    return new_store(shared("wikidata/history/items"))
