@@ -10,7 +10,7 @@ from scenarios import CHOOSING_SEEDS, REPORTING_SEEDS, SCENARIOS, SIZES, simulat
 from tables import print_table
 
 from kbquality.completeness.assess import Completeness, Estimate, assess
-from kbquality.completeness.estimators import Interval, estimate
+from kbquality.completeness.estimators import Interval, estimate_counts
 
 RUNS = dict(zip(SIZES, (100, 100, 40, 20), strict=True))
 
@@ -78,7 +78,10 @@ def print_known(folder: Path) -> None:
             result = assess(pd.DataFrame(caught, columns=["item", "period"]))
             found, errors[label] = figures(result), result.phi(truth)
         else:
-            found = {**estimate(counts, population["k"]), "distinct": Interval(*[sum(counts.values())] * 3)}
+            found = {
+                **estimate_counts(counts, population["k"]),
+                "distinct": Interval(*[sum(counts.values())] * 3),
+            }
         sizes[label] = {name: f"{each.size:,.0f}{'*' * covers(each, truth)}" for name, each in found.items()}
     print_table(
         "Known populations: the estimate, with * where its interval holds the truth",

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from kbquality.cli import core
+from kbquality.cli import completeness, core
 from kbquality.cli.options import StoreOption, UriOption, end_progress
 from kbquality.errors import KbqError
 
@@ -18,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False, no_args_is_help=True
 )
 app.add_typer(core.app)
+app.add_typer(completeness.app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -226,7 +226,7 @@ def _singleton_cap(counts: Floats) -> tuple[Floats, Floats]:
     return (mean + SOR_DEVIATIONS * deviation)[:, 0], slopes
 
 
-def estimate(
+def estimate_counts(
     frequencies: Mapping[int, float], periods: int | None, protocol: Protocol = "default"
 ) -> dict[str, Interval | None]:
     """Every estimator on `{i: members seen in exactly i periods}`; None where it has no answer.

@@ -72,9 +72,8 @@ def shipped_model() -> Model:
 def forecast(paper: Completeness) -> Forecast:
     """`paper` is the class assessed by the paper's protocol: its mentions, in periods of 30 days."""
     inputs = _inputs(paper)[-1:]
-    if paper.periods < MIN_PERIODS:
-        reason = f"A forecast needs {MIN_PERIODS} periods with a mention, and the class has {paper.periods}."
-        return Forecast(paper.observed, withheld=reason)
+    if refusal := too_short(paper.periods, paper.observed):
+        return refusal
     model = shipped_model()
     unusual = [name for name, outside in zip(model.ranges, model.outside(inputs)[0], strict=True) if outside]
     if unusual:
@@ -84,6 +83,15 @@ def forecast(paper: Completeness) -> Forecast:
     return Forecast(
         paper.observed, **{name: values.item() for name, values in figures.items()}, withheld=None
     )
+
+
+def too_short(periods: int, observed: int) -> Forecast | None:
+    if periods >= MIN_PERIODS:
+        return None
+    reason = (
+        f"A forecast needs {MIN_PERIODS} periods with a mention in a summary, and the class has {periods}."
+    )
+    return Forecast(observed, withheld=reason)
 
 
 def past_forecasts(paper: Completeness) -> pd.DataFrame:

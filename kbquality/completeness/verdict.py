@@ -9,6 +9,7 @@ from kbquality.completeness.metrics import RHO_PERIODS
 Verdict = Literal["complete", "growing", "incomplete", "driven by imports", "too little data"]
 
 MIN_RECAPTURES = 10
+MIN_MEMBERS = 5  # one much-edited item gives any number of recaptures, and says nothing about others
 PAPER_COMPLETE_RHO = 0.001  # Luggen et al. (2019), Table 1
 INCOMPLETE_GAP = 0.1  # the same table
 # Chosen on the training classes of the published series: see docs/estimators.md.
@@ -84,7 +85,9 @@ def judge_as_paper(evidence: Evidence, sor_rho: float) -> tuple[Verdict, str]:
 
 
 def _too_thin(evidence: Evidence) -> bool:
-    return evidence.periods < RHO_PERIODS or evidence.recaptures < MIN_RECAPTURES
+    return (
+        evidence.periods < RHO_PERIODS or evidence.recaptures < MIN_RECAPTURES or evidence.seen < MIN_MEMBERS
+    )
 
 
 def _too_little_data(evidence: Evidence) -> tuple[Verdict, str]:
@@ -94,6 +97,8 @@ def _too_little_data(evidence: Evidence) -> tuple[Verdict, str]:
         reason = "No member was seen in two different periods, so nothing shows how many are missing."
     elif evidence.periods < RHO_PERIODS:
         reason = f"Members were seen in only {evidence.periods} periods, and a verdict needs {RHO_PERIODS}."
+    elif evidence.seen < MIN_MEMBERS:
+        reason = f"A verdict needs {MIN_MEMBERS} members seen, and the class has {evidence.seen}."
     else:
         reason = (
             f"A verdict needs {MIN_RECAPTURES} repeat sightings, and the class has {evidence.recaptures}."

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from kbquality.completeness.assess import Estimate, assess
-from kbquality.completeness.estimators import estimate
+from kbquality.completeness.estimators import estimate_counts
 from kbquality.errors import KbqError
 
 
@@ -30,7 +30,7 @@ def test_each_row_of_the_series_is_the_estimate_from_the_mentions_so_far():
     series = assess(mentions).series
     for period in (1, 9, 29):
         counts = mentions[mentions["period"] <= period]["item"].value_counts().value_counts().to_dict()
-        for name, interval in estimate(counts, period + 1).items():
+        for name, interval in estimate_counts(counts, period + 1).items():
             assert series[name][period] == pytest.approx(interval.size)
 
 

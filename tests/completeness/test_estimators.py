@@ -6,7 +6,7 @@ import pytest
 from shared_data import shared
 
 from kbquality.completeness.assess import assess
-from kbquality.completeness.estimators import ESTIMATORS, estimate
+from kbquality.completeness.estimators import ESTIMATORS, estimate_counts
 from kbquality.completeness.metrics import rho
 from kbquality.errors import KbqError
 
@@ -18,7 +18,9 @@ def golden(section):
 
 
 def estimates_of(vector, protocol):
-    return estimate({int(i): count for i, count in vector["frequencies"].items()}, vector["k"], protocol)
+    return estimate_counts(
+        {int(i): count for i, count in vector["frequencies"].items()}, vector["k"], protocol
+    )
 
 
 @pytest.mark.parametrize("section", ["cardinal_figures", "authors_code"])
@@ -94,13 +96,13 @@ def test_rho_of_the_twenty_classes_in_the_papers_table():
 
 def test_the_default_drops_the_clamp():
     mostly_singletons = {1: 900, 2: 50}
-    assert estimate(mostly_singletons, 10, "paper")["good_turing"].size == 950
-    assert estimate(mostly_singletons, 10)["good_turing"].size == pytest.approx(9500)
+    assert estimate_counts(mostly_singletons, 10, "paper")["good_turing"].size == 950
+    assert estimate_counts(mostly_singletons, 10)["good_turing"].size == pytest.approx(9500)
 
 
 @pytest.mark.parametrize("frequencies", [{}, {1: 1}, {1: 500}, {1: 500, 2: 0}])
 def test_no_recaptures_give_no_estimate(frequencies):
-    assert estimate(frequencies, 6) == dict.fromkeys(ESTIMATORS)
+    assert estimate_counts(frequencies, 6) == dict.fromkeys(ESTIMATORS)
 
 
 @pytest.mark.parametrize("protocol", ["default", "paper"])
@@ -110,7 +112,7 @@ def test_every_interval_is_finite_ordered_and_not_below_the_count(protocol):
         periods = int(random.integers(2, 15))
         counts = random.choice([0, 0, 0.5, 1, 2, 7.25, 3000], periods)
         counts[random.integers(1, periods)] += 1
-        for interval in estimate(dict(enumerate(counts, 1)), periods, protocol).values():
+        for interval in estimate_counts(dict(enumerate(counts, 1)), periods, protocol).values():
             assert counts.sum() - 1e-9 <= interval.low <= interval.size + 1e-9
             assert interval.size <= interval.high < np.inf
 
@@ -128,4 +130,4 @@ def test_every_interval_is_finite_ordered_and_not_below_the_count(protocol):
 )
 def test_bad_counts_say_what_to_do(arguments, advice):
     with pytest.raises(KbqError, match=advice):
-        estimate(*arguments)
+        estimate_counts(*arguments)

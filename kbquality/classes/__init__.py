@@ -1,0 +1,1 @@
+"""Classes in a store: their members, size, breakdowns and gaps."""

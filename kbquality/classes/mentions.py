@@ -1,0 +1,110 @@
+"""The mentions of some items, read once and assessed for any group of them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from kbquality.classes.counting import PAPER_DAYS, Counting, per_year, period_of
+from kbquality.classes.snapshot import Snapshot
+from kbquality.completeness.assess import Completeness, assess
+from kbquality.completeness.forecast import Forecast, forecast, too_short
+from kbquality.completeness.sightings import Ints
+
+_CHANGE, _PAPER = 1, 2  # the kinds of cypher/classes/mentions.cypher
+
+
+class _Seen:
+    """The periods in which each member was seen, ordered by member so that a group's are quick to take."""
+
+    def __init__(self, member: Ints, period: Ints, count: int) -> None:
+        order = np.argsort(member, kind="stable")
+        self._periods = period[order]
+        self._starts = np.searchsorted(member[order], np.arange(count + 1))
+
+    def of(self, group: Ints) -> tuple[Ints, Ints]:
+        starts, lengths = self._starts[group], self._starts[group + 1] - self._starts[group]
+        places = np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+        return np.repeat(group, lengths), self._periods[places]
+
+
+class Mentions:
+    """A member is its place in `ids`. What was merged into a member counts as that member."""
+
+    def __init__(self, snapshot: Snapshot, ids: Sequence[str], counting: Counting) -> None:
+        self.counting, self._count = counting, len(ids)
+        self._last_period = int(period_of(int(snapshot.last_time.timestamp()), counting.period))
+        targets = set(snapshot.redirects.values())
+        places = {item: place for place, item in enumerate(ids) if item in targets}
+        merged = {old: places[target] for old, target in snapshot.redirects.items() if target in places}
+        owner = np.concatenate([np.arange(len(ids)), np.array(list(merged.values()), dtype=np.int64)])
+        discounted = snapshot.vandalism["edits"]
+        if not counting.reverted:
+            discounted = discounted + snapshot.rows("reverted")[0]["edits"]
+        chunks = snapshot.in_chunks("mentions", [*ids, *merged], discounted=discounted, bots=counting.bots)
+
+        def column(name: str, dtype: type = np.int64) -> NDArray[Any]:
+            parts: list[NDArray[Any]] = [np.array(row[name], dtype=dtype) for _, row in chunks]
+            if name.endswith("members"):
+                parts = [part + start for part, (start, _) in zip(parts, chunks, strict=True)]
+            return np.concatenate(parts)
+
+        page, time, kind = column("members"), column("times"), column("kinds")
+        self._paper = (page, time, (kind & _PAPER > 0) & (page < len(ids)))
+        member = owner[page]
+        counts = self._paper[2] if counting.is_paper else kind & _CHANGE > 0
+        self._counted = _Seen(member[counts], period_of(time[counts], counting.period), len(ids))
+        self.has_history = np.bincount(member, minlength=len(ids)) > 0
+
+        # Of pages that were merged, the oldest brought the member in.
+        oldest_first = np.argsort(column("first_times"), kind="stable")
+        started, rows = np.unique(owner[column("first_members")[oldest_first]], return_index=True)
+
+        def by_member(values: NDArray[Any]) -> NDArray[np.float64]:
+            filled = np.full(len(ids), np.nan)
+            filled[started] = values[oldest_first[rows]]
+            return filled
+
+        self._members = {
+            "period": by_member(period_of(column("first_times"), counting.period)),
+            "created": by_member(column("first_times")),
+            "creator": by_member(_codes(column("creators", object))),
+            "batch": by_member(_codes(column("batches", object))),
+            "bot": by_member(column("bots", bool)) == 1,
+        }
+
+    @cached_property
+    def _by_paper(self) -> _Seen:
+        page, time, counts = self._paper
+        return _Seen(page[counts], period_of(time[counts], PAPER_DAYS), self._count)
+
+    def by_paper(self, group: Ints) -> Completeness:
+        """With the mentions and periods that the forecast was fitted on."""
+        return assess(_table(*self._by_paper.of(group)), protocol="paper")
+
+    def assessed(self, group: Ints) -> tuple[Completeness, Forecast]:
+        member, period = self._by_paper.of(group)
+        # Most of a store's classes are too small for a forecast, and need not be assessed twice.
+        outlook = too_short(len(pd.unique(period)), len(pd.unique(member))) or forecast(self.by_paper(group))
+        result = assess(
+            _table(*self._counted.of(group)),
+            pd.DataFrame(
+                {"item": group} | {name: each[group] for name, each in self._members.items()}, copy=False
+            ),
+            protocol=self.counting.protocol,
+            last_period=self._last_period,
+            periods_per_year=per_year(self.counting.period),
+            growth_chance=outlook.growth_chance,
+        )
+        return result, outlook
+
+
+def _table(member: Ints, period: Ints) -> pd.DataFrame:
+    return pd.DataFrame({"item": member, "period": period}, copy=False)
+
+
+def _codes(names: NDArray[Any]) -> NDArray[np.float64]:
+    return np.where(names == "", np.nan, pd.factorize(names)[0])

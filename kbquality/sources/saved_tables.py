@@ -1,0 +1,198 @@
+"""Small tables and lists as people, scripts and spreadsheets save them."""
+
+import csv
+import io
+import os
+import re
+import sys
+import warnings
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+
+from kbquality.errors import KbqError
+
+File = str | os.PathLike[str]
+_T = TypeVar("_T")
+
+_SEPARATORS = (",", "\t", ";", "|", " ")
+_HEADER_WITHIN = 50  # rows
+_DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?!\d)(.*)")
+_HAS_YEAR = re.compile(r"\d{4}|\d\d?[ -][A-Za-z]{3,}[ -]\d\d")
+
+
+def read_table(
+    path: File,
+    columns: Mapping[str, Sequence[str]],
+    *,
+    optional: Collection[str] = (),
+    bare: Callable[[str], object] | None = None,
+) -> pd.DataFrame:
+    """The wanted columns as trimmed strings, indexed by line number. "-" is standard input.
+
+    `columns` maps each wanted name to its accepted headers, best first; case and punctuation do not matter.
+    An `optional` column that the file lacks is absent from the result. With `bare`, a file with no header is
+    a list of the first wanted column, which starts at the first line or cell that `bare` accepts.
+    """
+    text = _text(path)
+    if not text.strip():
+        raise KbqError(f"{path} is empty.")
+    try:
+        found = _with_header(text, path, columns, optional)
+        if found is None and bare:
+            found = _without_header(text, path, next(iter(columns)), bare)
+    except csv.Error as error:
+        raise KbqError(
+            f"{path} is not a readable table ({error}). Mend it, or save it again as CSV."
+        ) from None
+    if found is None:
+        wanted = " and one for ".join(
+            f"{name} ({', '.join(dict.fromkeys([name, *headers]))})"
+            for name, headers in columns.items()
+            if name not in optional
+        )
+        start = text.strip().splitlines()[0][:80]
+        raise KbqError(f'{path} needs a header with a column for {wanted}, but starts "{start}".')
+    return found
+
+
+def converted(cells: "pd.Series[str]", convert: Callable[[str], _T], path: File) -> list[_T]:
+    """Each cell of a column of `read_table`, converted. A KbqError gains the file and the line."""
+    values: dict[str, _T] = {}
+    for line, cell in cells.drop_duplicates().items():
+        try:
+            values[cell] = convert(cell)
+        except KbqError as error:
+            raise KbqError(f"{path}, line {line}: {error}") from None
+    return [values[cell] for cell in cells.tolist()]
+
+
+def read_times(cells: "pd.Series[str]", path: File) -> "pd.Series[pd.Timestamp]":
+    """A column of `read_table` as times in UTC. Day and month are told apart by the whole column."""
+    if cells.str.fullmatch(r"\d{9,10}(\.\d*)?|\d{12,13}").all():
+        numbers = cells.astype(float)
+        return pd.to_datetime(numbers.where(numbers < 1e11, numbers / 1000), unit="s", utc=True)
+    times = pd.to_datetime(
+        cells.where(cells.str.match(r"\d{4}")), format="ISO8601", utc=True, errors="coerce"
+    )
+    if times.hasnans:
+        spelled = _year_first(cells, path)
+        with warnings.catch_warnings(action="ignore"):
+            # Without a year the parser would fill one in.
+            dated = spelled.where(spelled.str.contains(_HAS_YEAR))
+            times = pd.to_datetime(dated, format="mixed", utc=True, errors="coerce")
+    for line, cell in cells[times.isna()].items():
+        raise KbqError(f'{path}, line {line}: "{cell}" is not a date. Write it like 2019-08-31.')
+    return times
+
+
+def _year_first(cells: "pd.Series[str]", path: File) -> "pd.Series[str]":
+    dates = {cell: found for cell in cells.unique() if (found := _DAY_AND_MONTH.fullmatch(cell))}
+    day_first = any(int(found[1]) > 12 or found[2] == "." for found in dates.values())
+    month_first = any(int(found[3]) > 12 for found in dates.values())
+    for cell, found in dates.items():
+        if day_first == month_first and int(found[1]) != int(found[3]):
+            raise KbqError(
+                f'{path}, line {(cells == cell).idxmax()}: the dates do not show whether "{cell}" has the '
+                "day or the month first. Write them like 2019-08-31."
+            )
+
+    def rewritten(cell: str) -> str:
+        if cell not in dates:
+            return cell
+        first, _, second, year, rest = dates[cell].groups()
+        day, month = (first, second) if day_first else (second, first)
+        century = "" if len(year) == 4 else "20" if year < "69" else "19"  # as POSIX reads them
+        return f"{century}{year}-{month:0>2}-{day:0>2}{rest}"
+
+    return cells.map(rewritten)
+
+
+def _text(path: File) -> str:
+    try:
+        data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).expanduser().read_bytes()
+        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+    except OSError as error:
+        raise KbqError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise KbqError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
+
+
+def _rows(text: str, separator: str, whole: bool = False) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        # A quotation mark that is never closed swallows the rest of the file.
+        if whole and row and row[-1].endswith("\n\n") and reader.line_num == text.count("\n") + 2:
+            raise csv.Error("a quotation mark is never closed")
+        if any(cells):
+            yield reader.line_num, cells
+
+
+def _key(header: str) -> str:
+    return re.sub(r"[\W_]", "", header.casefold())
+
+
+def _with_header(
+    text: str, path: File, columns: Mapping[str, Sequence[str]], optional: Collection[str]
+) -> pd.DataFrame | None:
+    accepted = {name: [_key(each) for each in (name, *headers)] for name, headers in columns.items()}
+    known = set().union(*accepted.values())
+    candidates = []
+    for separator in _SEPARATORS:
+        for line, cells in islice(_rows(text, separator), _HEADER_WITHIN):
+            keys = [_key(cell) for cell in cells]
+            places = {
+                name: keys.index(best)
+                for name, headers in accepted.items()
+                if (best := next((each for each in headers if each in keys), None))
+            }
+            # Split at spaces, any title with a header's word in it would pass for the header.
+            is_plausible = separator != " " or set(keys) - {""} <= known
+            if places and is_plausible and all(name in places or name in optional for name in columns):
+                candidates.append((line, separator, keys, places))
+    if not candidates:
+        return None
+    start, separator, keys, places = min(candidates, key=lambda each: (-len(each[3]), each[0], -len(each[2])))
+    for name, place in places.items():
+        if keys.count(keys[place]) > 1:
+            raise KbqError(f'{path}, line {start}: two columns could be "{name}". Rename or remove one.')
+    lines, rows, header = [], [], None
+    for line, cells in _rows(text, separator, whole=True):
+        if line == start:
+            header = cells
+        elif line > start and cells != header:  # files that were joined repeat their header
+            if any(cells[len(keys) :]):
+                raise KbqError(
+                    f"{path}, line {line}: more cells than the header has. "
+                    f"Put quotation marks around any that holds a {separator!r}."
+                )
+            lines.append(line)
+            rows.append([cells[place] if place < len(cells) else "" for place in places.values()])
+    return pd.DataFrame(rows, index=lines, columns=list(places), dtype=str)
+
+
+def _without_header(text: str, path: File, name: str, bare: Callable[[str], object]) -> pd.DataFrame | None:
+    starts = [
+        (line, separator, places)
+        for separator in ("\x1f", *_SEPARATORS[:-1])  # the first is in no text, so it keeps lines whole
+        for line, cells in islice(_rows(text, separator), _HEADER_WITHIN)
+        if (places := [place for place, cell in enumerate(cells) if cell and bare(cell)])
+    ]
+    if not starts:
+        return None
+    start, separator, (place, *others) = min(starts, key=lambda each: each[0])
+    if others:
+        raise KbqError(
+            f'{path}, line {start}: several cells could be the "{name}". '
+            f'Give one a line, or add a header that names the column "{name}".'
+        )
+    found = {
+        line: cells[place] if place < len(cells) else ""
+        for line, cells in _rows(text, separator, whole=True)
+        if line >= start
+    }
+    return pd.DataFrame({name: found}, dtype=str)
