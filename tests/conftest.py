@@ -39,7 +39,7 @@ def _running_store(new_store):
     return store
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def empty(_running_store):
     """Empties the shared store, and returns it."""
 

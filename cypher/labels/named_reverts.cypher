@@ -2,7 +2,8 @@
 // Anyone can type a wording, so each claim is checked against the history. With `plain_names`, for a
 // language whose wordings we do not know, a summary can name the reverted editor without a link.
 UNWIND /*$starts*/[] AS start
-MATCH (first:Revision {id: start})-[:EDITS]->(page)<-[:EDITS]-(revert)
+MATCH (first:Revision {id: start})-[:EDITS]->(page)
+MATCH (page)<-[:EDITS]-(revert)
 WHERE (revert.claimed_revert IS NOT NULL OR revert.claimed_user IS NOT NULL
        OR (/*$plain_names*/false AND COUNT { (revert)-[:REVERTS]->() } > 0))
   AND revert.position >= first.position
@@ -12,7 +13,7 @@ OPTIONAL MATCH (named:Revision {id: revert.claimed_revision})
 WITH start, page, revert, author, victim, revert.claimed_revert AS claim,
      CASE WHEN named.position < revert.position AND EXISTS { (named)-[:EDITS]->(own) WHERE own = page }
           THEN named END AS named,
-     COLLECT { MATCH (revert)-[:REVERTS {exact: true}]->(undone) RETURN undone } AS identical
+     COLLECT { MATCH (revert)-[:REVERTS]->(undone) RETURN undone } AS identical
 CALL (page, revert, author, victim, claim, named, identical) {
   // A rollback undoes the last editor's whole run of edits.
   WITH * WHERE coalesce(claim, 'rollback') = 'rollback' AND revert.after_gap IS NULL
@@ -24,17 +25,20 @@ CALL (page, revert, author, victim, claim, named, identical) {
   WITH run, run[0] AS oldest
   OPTIONAL MATCH (oldest)-[:FOLLOWS]->(base) WHERE oldest.after_gap IS NULL
   WITH run, coalesce(revert.digest = base.digest, false) OR revert.sha1 = base.sha1 AS restored,
+       revert.sha1 = base.sha1 AND size(run) <= 15 AS exact,
        size(identical) > 0 AND all(edit IN identical WHERE edit IN run) AS within_run,
        coalesce(revert.claimed_user = victim.name,
-                /*$plain_names*/false AND size(victim.name) > 2 AND revert.comment CONTAINS victim.name) AS names_them
+                /*$plain_names*/false AND size(victim.name) > 2 AND revert.comment =~
+                  '(?s).*(?<![\\p{IsLatin}\\d])\\Q' + replace(victim.name, '\\E', '') + '\\E(?![\\p{IsLatin}\\d]).*'
+               ) AS names_them
   WITH CASE
          WHEN claim IS NULL THEN CASE WHEN names_them AND restored THEN run END
          WHEN restored THEN run
          WHEN within_run THEN identical
          WHEN restored IS NULL AND names_them AND size(identical) = 0 THEN run
-       END AS undone, restored, run
+       END AS undone, exact, run
   // In an unknown wording, only an undo gives the number of the revision.
-  WITH undone, restored AND size(run) <= 15 AS exact,
+  WITH undone, exact,
        CASE WHEN claim IS NULL
                  AND any(edit IN run WHERE revert.comment =~ '(?s).*(?<![\\d.:])' + edit.id + '(?![\\d:]|\\.\\d).*')
             THEN 'undo' ELSE 'rollback' END AS kind
@@ -52,7 +56,7 @@ CALL (page, revert, author, victim, claim, named, identical) {
   // A restore undoes all after the revision that it names. On an item, only Wikibase writes that wording.
   WITH * WHERE claim = 'restore'
   WITH coalesce(revert.digest = named.digest, false) OR revert.sha1 = named.sha1 AS restored
-  RETURN 'restore' AS kind, restored AND revert.position - named.position <= 16 AS exact,
+  RETURN 'restore' AS kind, revert.sha1 = named.sha1 AND revert.position - named.position <= 16 AS exact,
          CASE WHEN named IS NOT NULL AND (page:Item OR coalesce(restored, true))
               THEN COLLECT {
                 MATCH (page)<-[:EDITS]-(edit) WHERE named.position < edit.position < revert.position RETURN edit

@@ -1,4 +1,4 @@
-// After pages were rebuilt, drop the users, items and pages that nothing refers to any more. Writes.
+// After an append, drop the users, items and pages that nothing refers to any more. Writes.
 WITH /*$cleared*/[] AS cleared
 CALL (cleared) {
   UNWIND cleared AS row

@@ -28,7 +28,8 @@ _WORDINGS = [
 _ROLLBACKS = [
     r"\bRevert(?:ed|ing) (?:\d+ |one )?(?:(?:good[ -]faith|possible|pending) )?"
     r"(?:edit\(s\)|edits?|vandalism) (?:by|of) (.+?)(?: \(|:? to |, changed back| identified as|: |$)",
-    r"\bÄnderung(?:en)? von (.+?) (?:\(.*\) )?(?:wurden? auf die letzte Version|rückgängig gemacht und letzte)",
+    r"\bÄnderung(?:en)? von (.+?) (?:\(.*\) )?"
+    r"(?:wurden? auf die letzte Version|rückgängig gemacht und letzte)",
     r"\bRevertid[oa]s? (?:los cambios|las modificaciones|una edición|\d+ edici(?:ón|ones)) "
     r"(?:de buena fe )?(?:de|realizadas? por) (.+?)(?: \(| a la última|: |$)",
 ]

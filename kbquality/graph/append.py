@@ -37,7 +37,7 @@ def append(transaction: Transaction, batch: Batch) -> None:
         transaction.run("load/named_items", ids=ids)
     for table in tables.APPENDED:
         for start in range(0, len(data[table.name]), _ROWS_A_QUERY):
-            transaction.run(
+            cleared += transaction.run(
                 f"load/{table.name}", rows=_rows(table, data[table.name].slice(start, _ROWS_A_QUERY))
             )
     if cleared:

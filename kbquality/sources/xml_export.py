@@ -17,6 +17,7 @@ _ENTITY_TITLE = re.compile(r"(?:[^:]+:)?([QPL][1-9]\d*)")
 _ENTITY_MODELS = {"wikibase-item", "wikibase-property", "wikibase-lexeme"}
 _WIKIDATA_ENTITY_NAMESPACES = {0, 120, 146}
 _TITLE = re.compile(rb"<title>([^<]*)</title>")
+_ONE_REVISION = b"<mediawiki><page>%s<revision>%s</page></mediawiki>"
 _LARGEST_ID = 2**62
 
 
@@ -31,6 +32,32 @@ class ParsedBlock(NamedTuple):
 
 
 def parse_block(block: bytes, site: Site) -> ParsedBlock:
+    try:
+        return _parse(block, site)
+    except BadInputError as problem:
+        return _salvage(block, site, problem) if problem.salvageable else ParsedBlock([], [problem])
+
+
+def _salvage(block: bytes, site: Site, problem: BadInputError) -> ParsedBlock:
+    """Parse each revision alone, so that a flaw costs only the one that holds it."""
+    pages: dict[Page, PageRevisions] = {}
+    problems = []
+    for page in block.split(b"<page>")[1:]:
+        header, *revisions = page.partition(b"</page>")[0].split(b"<revision>")
+        for revision in revisions:
+            try:
+                parsed = _parse(_ONE_REVISION % (header, revision), site)
+            except BadInputError as flaw:
+                parsed = ParsedBlock([], [flaw])
+            problems += parsed.problems
+            for found in parsed.pages:
+                kept = pages.setdefault(found.page, PageRevisions(found.page, [], []))
+                kept.revisions += found.revisions
+                kept.texts += found.texts
+    return ParsedBlock(list(pages.values()), problems or [problem])
+
+
+def _parse(block: bytes, site: Site) -> ParsedBlock:
     parser = etree.XMLParser(
         huge_tree=True,
         remove_blank_text=True,
@@ -41,7 +68,7 @@ def parse_block(block: bytes, site: Site) -> ParsedBlock:
     try:
         root = etree.fromstring(block, parser)
     except etree.XMLSyntaxError as error:
-        return ParsedBlock([], [_syntax_problem(block, error)])
+        raise _syntax_problem(block, error) from None
     pages: dict[Page, PageRevisions] = {}
     problems = []
     for element in root.iterchildren("page"):

@@ -85,7 +85,7 @@ def _build_page(work: PageWork, wiki: Wiki, rows: Rows, batch: Batch, counts: Co
         _add(builder, entry, page.title, batch)
     if history.entries:
         builder.finish()
-        _count(history, known, batch, counts)
+        _count(history, None if work.extends else known, batch, counts)
     if not history.is_tidy or len(batch.unreadable) > problems:
         batch.dropped_fragments += [held.id for held in replaced]
         batch.new_fragments += history.repacked()
@@ -113,11 +113,12 @@ def _add(builder: PageBuilder, entry: Entry, title: str, batch: Batch) -> None:
 
 
 def _count(history: History, known: History | None, batch: Batch, counts: Counter[str]) -> None:
-    known_ids = {entry.revision.id for entry in known.entries} if known else set()
-    new = [entry.revision for entry in history.entries if entry.revision.id not in known_ids]
+    before = {entry.revision.id: entry.revision.content for entry in known.entries} if known else {}
     counts["pages"] += 1
-    counts["revisions"] += len(new)
-    counts["with_content"] += sum(revision.content == "full" for revision in new)
+    for revision in (entry.revision for entry in history.entries):
+        counts["revisions"] += revision.id not in before
+        # A revision that the store holds can gain its content, or have it hidden.
+        counts["with_content"] += (revision.content == "full") - (before.get(revision.id) == "full")
     first, last = history.entries[0].revision.time, history.entries[-1].revision.time
     batch.first_time = first if batch.first_time is None else min(first, batch.first_time)
     batch.last_time = last if batch.last_time is None else max(last, batch.last_time)
