@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import platformdirs
 
 from kbquality.errors import KbqError
-from kbquality.graph.connection import Graph, Login
+from kbquality.graph.connection import Graph, Login, check_address
 from kbquality.graph.server import RunningServer, Server
 from kbquality.graph.state import FORMAT, GraphState, check_format, read_state
 from kbquality.progress import SILENT, Progress
@@ -37,13 +36,13 @@ class Store:
         uri: str | None = None,
         progress: Progress = SILENT,
     ) -> None:
-        chosen = folder or os.environ.get("KBQ_STORE") or platformdirs.user_data_path("kbquality") / "store"
+        chosen = folder or os.environ.get("KBQ_STORE") or data_folder() / "store"
         self.folder = Path(chosen).expanduser().resolve()
         self.uri = (os.environ.get("NEO4J_URI") if uri is None else uri) or None
         self.progress = progress
         self.server = Server(self.folder / "neo4j", progress)
-        if self.uri and "@" in urlsplit(self.uri).netloc:
-            raise KbqError("Leave the login out of the Neo4j address. Set NEO4J_USERNAME and NEO4J_PASSWORD.")
+        if self.uri:
+            check_address(self.uri)
 
     def __repr__(self) -> str:
         return f"Store({str(self.folder)!r}, uri={self.uri!r})"
@@ -117,6 +116,10 @@ class Store:
 
 
 StoreLike = Store | str | os.PathLike[str] | None
+
+
+def data_folder() -> Path:
+    return platformdirs.user_data_path("kbquality")
 
 
 def as_store(store: StoreLike) -> Store:

@@ -1,7 +1,8 @@
-"""Commands about the store itself: load, status, query, server and browser."""
+"""Commands about the store itself: demo, load, status, query, server and browser."""
 
 import json
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +12,24 @@ from kbquality.cli.options import Format, FormatOption, StoreOption, UriOption, 
 from kbquality.errors import KbqError
 
 app = typer.Typer()
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    store: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help='The demo\'s store. Default: "demo" in your data folder.'),
+    ] = None,
+    output_format: FormatOption = Format.TABLE,
+) -> None:
+    """Simulate a small wiki, load it, and show our answers beside the truth."""
+    from kbquality.demonstration import demo_folder
+    from kbquality.views.demo import demo_text
+
+    folder = store or context.find_root().params["store"] or demo_folder()
+    result = kbquality.demo(store=open_store(folder, ""))
+    show(output_format, result, result.findings, lambda: demo_text(result))
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """A Bolt connection that runs the queries of cypher/ and turns the driver's failures into sentences."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,6 +16,9 @@ from kbquality.graph.queries import named
 from kbquality.graph.values import plain
 
 OLDEST_SERVER = (5, 26)
+_ADDRESS = re.compile(
+    r"(bolt|neo4j)(\+s|\+ssc)?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?/?(\?.*)?", re.IGNORECASE
+)
 
 # The driver logs each failure that we report ourselves.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
@@ -26,6 +30,13 @@ class Login:
     user: str = "neo4j"
     password: str | None = field(default=None, repr=False)
     database: str | None = None
+
+
+def check_address(uri: str) -> None:
+    if "@" in uri:
+        raise KbqError("Leave the login out of the Neo4j address. Set NEO4J_USERNAME and NEO4J_PASSWORD.")
+    if not _ADDRESS.fullmatch(uri):
+        raise KbqError(f"{uri} is not a Neo4j address. One looks like bolt://localhost:7687.")
 
 
 class Transaction:
@@ -110,7 +121,7 @@ class Graph:
                 f"Neo4j at {uri} refused the login. Set NEO4J_USERNAME and NEO4J_PASSWORD."
             ) from error
         except exceptions.ConfigurationError as error:
-            raise KbqError(f"{uri} is not a Neo4j address. One looks like bolt://localhost:7687.") from error
+            raise KbqError(f"Neo4j's driver cannot use {uri}: {error}") from error
         except exceptions.Neo4jError as error:
             if error.code == "Neo.ClientError.Statement.AccessMode":
                 raise KbqError("This query changes the graph. Pass --write to allow that.") from error

@@ -42,6 +42,7 @@ class Unreadable(NamedTuple):
 
 class Batch(msgspec.Struct):
     parquet: dict[str, bytes] = {}
+    built_from: list[int] = []  # the ids of the staged fragments
     dropped_fragments: list[int] = []
     new_fragments: list[Fragment] = []
     unreadable: list[Unreadable] = []

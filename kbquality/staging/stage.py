@@ -78,6 +78,8 @@ class Staging:
                 with archive.transaction():
                     for source in wanted.values():
                         archive.discard(source)
+                if reading.problems:
+                    raise KbqError(f"{reading.problems[0].text}. No revision can be read; fetch it again.")
                 raise KbqError(
                     f"{', '.join(file.name for file in files[:3])}: no revisions found. Load a history dump."
                 )
@@ -160,10 +162,10 @@ def _grouped(pages: Iterator[PageWork]) -> Iterator[list[PageWork]]:
 
 def _build_to_disk(pages: list[PageWork], wiki: Wiki, path: Path) -> tuple[Batch, int]:
     """Return the batch less its bulk, and how many staged revisions it covers."""
-    if path.exists():
-        batch = msgspec.msgpack.decode(path.read_bytes(), type=Batch)
-    else:
-        batch = build_batch(pages, wiki)
+    fragments = [held.id for work in pages for held in work.staged]
+    batch = msgspec.msgpack.decode(path.read_bytes(), type=Batch) if path.exists() else None
+    if batch is None or batch.built_from != fragments:  # the last attempt may have grouped pages otherwise
+        batch = msgspec.structs.replace(build_batch(pages, wiki), built_from=fragments)
         draft = path.with_suffix(f".{os.getpid()}")
         with draft.open("wb") as file:
             file.write(msgspec.msgpack.encode(batch))

@@ -11,11 +11,12 @@ def status_text(status: Status) -> str:
             [f'Nothing is loaded in {status.store}. Try "kbq demo" or "kbq load FILE".', *status.warnings]
         )
     with_content = sum(load.with_content for load in status.loads)
+    files = sum(len(load.files) for load in status.loads)
     pairs = {
         "Store": status.store,
         "Wiki": status.wiki,
         "History": f"{status.first_time:%Y-%m-%d} to {status.last_time:%Y-%m-%d}",
-        "Loads": f"{len(status.loads):,}, of {sum(len(load.files) for load in status.loads):,} file(s)",
+        "Loads": f"{len(status.loads):,}, of {_counted(files, 'file')}",
         "Revisions": f"{status.revisions:,}, {with_content:,} with content",
         "Items": status.items,
         "Other pages": status.pages,
@@ -32,9 +33,12 @@ def status_text(status: Status) -> str:
 
 def load_text(result: LoadResult) -> str:
     if result.pages:
-        first = (
-            f"Loaded {result.revisions:,} new revisions of {result.pages:,} pages in {result.seconds:.1f} s."
-        )
+        revisions, pages = _counted(result.revisions, "new revision"), _counted(result.pages, "page")
+        first = f"Loaded {revisions} of {pages} in {result.seconds:.1f} s."
     else:
         first = "Nothing new: the store already holds all of this."
     return f"{first}\n\n{status_text(result.status)}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

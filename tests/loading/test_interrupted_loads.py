@@ -57,6 +57,7 @@ def history(empty, tmp_path_factory):
 
 @pytest.mark.parametrize("stage", ["Reading", "Comparing revisions"])
 def test_killed_before_writing(history, store, kbq, stage):
+    """The second attempt has batches of another size, as it might after an upgrade."""
     kbquality.load(history.early, store=store)
     kill_load(history.late, store, stage, steps=2)
     assert_same_graph(snapshot(store), history.before)

@@ -53,6 +53,8 @@ def spelled(snak):
     match snak.get("datavalue", {}).get("value"):
         case str(text) | {"id": text} | {"text": text} | {"amount": text} | {"time": text}:
             return text
+        case {"entity-type": "item", "numeric-id": number}:
+            return f"Q{number}"
         case {"latitude": latitude, "longitude": longitude}:
             return f"{float(f'{latitude:.14g}')},{float(f'{longitude:.14g}')}"
     return {"somevalue": "unknown value", "novalue": "no value"}[snak["snaktype"]]
