@@ -126,6 +126,12 @@ class Graph:
             if error.code == "Neo.ClientError.Statement.AccessMode":
                 raise KbqError("This query changes the graph. Pass --write to allow that.") from error
             raise KbqError(f"Neo4j says: {error.message}") from error
+        except exceptions.BrokenRecordError as error:
+            raise KbqError("Python cannot hold a value of the result. Wrap it in toString().") from error
+        except OverflowError as error:
+            raise KbqError(
+                "A parameter is too large for Neo4j's 64-bit integers. Pass it as text."
+            ) from error
         except (exceptions.DriverError, ConnectionError) as error:
             raise KbqError(
                 f"Neo4j at {uri} does not answer. Run the command again: kbq restarts the store's own "

@@ -27,7 +27,7 @@ class InputFile:
 
     @property
     def name(self) -> str:
-        return str(self.path or "standard input")
+        return _as_text(self.path or "standard input")
 
 
 def find_files(sources: Iterable[str | os.PathLike[str]]) -> list[InputFile]:
@@ -39,7 +39,7 @@ def find_files(sources: Iterable[str | os.PathLike[str]]) -> list[InputFile]:
             continue
         for path in _paths(source):
             info = path.stat()
-            fingerprint = f"{path.resolve()}:{info.st_size}:{info.st_mtime_ns}"
+            fingerprint = f"{_as_text(path.resolve())}:{info.st_size}:{info.st_mtime_ns}"
             if path.is_file():
                 found[fingerprint] = InputFile(path, info.st_size, fingerprint)
             else:
@@ -47,12 +47,17 @@ def find_files(sources: Iterable[str | os.PathLike[str]]) -> list[InputFile]:
     return list(found.values())
 
 
+def _as_text(path: str | Path) -> str:
+    """A file's name can hold bytes that are no UTF-8, which neither SQLite nor Neo4j would take."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def _paths(source: str | os.PathLike[str]) -> list[Path]:
     if re.match(r"https?://", str(source)):
         raise KbqError(f"{source} is an address. Download it, or pipe it in: curl -sL ADDRESS | kbq load -")
     path = Path(source).expanduser()
-    if not path.exists():
-        raise KbqError(f"There is no file or folder {path}.")
+    if source == "" or not path.exists():
+        raise KbqError(f'There is no file or folder "{source}".')
     if not path.is_dir():
         return [path]
     dumps = [

@@ -114,6 +114,7 @@ def test_the_graph_at_any_moment_equals_that_revisions_json(items_store):
 def assert_agrees_with_mwreverts(store, name):
     expected = set(pd.read_csv(shared(f"expected/reverts/{name}.csv")).itertuples(index=False, name=None))
     found = set(rows(store, "MATCH (a)-[:REVERTS {exact: true}]->(b) RETURN a.id, b.id"))
+    print(f"{name}: mwreverts {len(expected)}, kbq {len(found)}, both {len(found & expected)}")
     assert len(found & expected) >= 0.98 * max(len(found), len(expected))
 
 

@@ -4,6 +4,8 @@ import bz2
 import gzip
 import io
 import lzma
+import os
+from pathlib import Path
 
 import py7zr
 import pytest
@@ -11,7 +13,7 @@ from busy_wiki import busy_wiki
 from shared_data import shared
 
 from kbquality.errors import BadInputError, KbqError
-from kbquality.sources.files import find_files, open_file
+from kbquality.sources.files import InputFile, find_files, open_file
 from kbquality.sources.records import Page, Revision, Wiki
 from kbquality.sources.xml_blocks import BLOCK_BYTES, ExportReader
 from kbquality.sources.xml_export import EMPTY_SHA1, parse_block, text_sha1
@@ -120,8 +122,13 @@ def test_a_folder_gives_each_dump_once(tmp_path):
         (tmp_path / name).write_text("x")
     found = find_files([tmp_path, tmp_path / "a.xml"])
     assert [file.path.name for file in found] == ["a.xml", "history9.xml-p1p9.bz2"]
-    with pytest.raises(KbqError, match="no file or folder"):
-        find_files([tmp_path / "absent.xml"])
+    for absent in (tmp_path / "absent.xml", ""):
+        with pytest.raises(KbqError, match="no file or folder"):
+            find_files([absent])
+
+
+def test_a_file_name_need_not_be_utf_8():
+    assert InputFile(Path(os.fsdecode(b"caf\xe9.xml")), 1, "").name == "caf\\xe9.xml"
 
 
 def test_wikis_are_told_apart_by_what_both_files_say():

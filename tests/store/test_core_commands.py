@@ -64,6 +64,8 @@ def test_queries_are_read_only_unless_asked(store, export):
         ("MATCH (n RETURN n", {}, "Neo4j says: Invalid input"),
         ("store/content", {}, "Did you mean store/contents"),
         ("store/contents", {"item": "Q1"}, 'no parameter "item"'),
+        ("RETURN date('-0044-03-15')", {}, "toString"),
+        ("RETURN $x", {"x": 10**30}, "too large"),
         (" ", {}, "Give a Cypher query"),
     ],
 )
