@@ -11,13 +11,26 @@ if TYPE_CHECKING:
     from kbquality.classes.groups import rank_classes as rank_classes
     from kbquality.classes.own_data import estimate_mentions as estimate_mentions
     from kbquality.completeness.estimators import estimate_counts as estimate_counts
+    from kbquality.demonstration import demo as demo
     from kbquality.errors import KbqError as KbqError
+    from kbquality.exports.corpus import export_corpus as export_corpus
+    from kbquality.exports.network import export_graph as export_graph
+    from kbquality.exports.network import revert_network as revert_network
+    from kbquality.exports.report import write_report as write_report
+    from kbquality.exports.triples import export_triples as export_triples
     from kbquality.loading import load as load
     from kbquality.overview import status as status
     from kbquality.progress import Progress as Progress
     from kbquality.querying import list_queries as list_queries
     from kbquality.querying import query as query
+    from kbquality.reputation.blaming import blame as blame
+    from kbquality.reputation.ranking import explain_reputation as explain_reputation
+    from kbquality.reputation.ranking import rank_reputation as rank_reputation
     from kbquality.store import Store as Store
+    from kbquality.vandalism.analyses import analyse_vandalism as analyse_vandalism
+    from kbquality.vandalism.validation import draw_sample as draw_sample
+    from kbquality.vandalism.validation import validate_labels as validate_labels
+    from kbquality.vandalism.verdicts import load_verdicts as load_verdicts
     from kbquality.views.completeness_plot import save_plot as save_plot
 
 # Imported on first use, so that `kbq --help` does not wait for pandas.
@@ -25,18 +38,31 @@ _HOMES = {
     "KbqError": "errors",
     "Progress": "progress",
     "Store": "store",
+    "analyse_vandalism": "vandalism.analyses",
+    "blame": "reputation.blaming",
     "break_down": "classes.groups",
+    "draw_sample": "vandalism.validation",
+    "demo": "demonstration",
     "estimate_class": "classes.estimating",
     "estimate_counts": "completeness.estimators",
     "estimate_mentions": "classes.own_data",
+    "explain_reputation": "reputation.ranking",
+    "export_corpus": "exports.corpus",
+    "export_graph": "exports.network",
+    "export_triples": "exports.triples",
     "find_gaps": "classes.gaps",
     "items_to_fix": "classes.gaps",
     "list_queries": "querying",
     "load": "loading",
+    "load_verdicts": "vandalism.verdicts",
     "query": "querying",
     "rank_classes": "classes.groups",
+    "rank_reputation": "reputation.ranking",
+    "revert_network": "exports.network",
     "save_plot": "views.completeness_plot",
     "status": "overview",
+    "validate_labels": "vandalism.validation",
+    "write_report": "exports.report",
 }
 __all__ = list(_HOMES)
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbquality.errors import KbqError
-from kbquality.graph import java
+from kbquality.graph import java, kept_tables
 from kbquality.graph.bulk import bulk_import
 from kbquality.graph.state import GraphState, marker, read_state
 from kbquality.graph.writing import write_load
@@ -127,6 +127,7 @@ def _write(store: Store, staging: Staging, staged: StagedLoad) -> StagedLoad:
     with store.connect() as graph:
         graph.write("store/claim", stores=[marker(graph_id)])
         write_load(graph, staged, staging.batch, imported, store.progress)
+    kept_tables.forget(store.folder)  # they may hold what the wiki has since hidden
     staging.finish()
     if imported:
         java.speed_up_later_starts(store.server.home)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from kbquality.cli import completeness, core
+from kbquality.cli import completeness, core, export, reputation, vandalism
 from kbquality.cli.options import StoreOption, UriOption, end_progress
 from kbquality.errors import KbqError
 
@@ -19,6 +19,9 @@ app = typer.Typer(
 )
 app.add_typer(core.app)
 app.add_typer(completeness.app)
+app.add_typer(vandalism.app)
+app.add_typer(reputation.app)
+app.add_typer(export.app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,36 @@
+// Enter weighed reverts in the records of the undone edit's editor, page and property, and of their groups. Writes.
+UNWIND /*$reverts*/[] AS id
+MATCH (revert:Revision {id: id})-[link:REVERTS]->(undone)
+CALL (revert, link, undone) {
+  WITH * WHERE link.offence
+  RETURN undone AS edit, link.weight AS weight, revert.time.epochSeconds AS blamed
+
+  UNION ALL
+  // The first to undo a revert clears the edits that it blamed, as far as their own revert counts.
+  MATCH (undone)-[earlier:REVERTS {offence: true}]->(edit)
+  WHERE NOT (revert)-[:REVERTS]->(edit)
+    AND NOT EXISTS { (sooner)-[:REVERTS]->(undone) WHERE sooner.position < revert.position }
+  RETURN edit, -link.weight * earlier.weight AS weight, undone.time.epochSeconds AS blamed
+}
+MATCH (user)-[:MADE]->(edit)-[:EDITS]->(page)
+WITH edit, blamed, user, page, revert.time.epochSeconds AS time,
+     weight * 0.5 ^ ((revert.time.epochSeconds - edit.time.epochSeconds) / (/*$half_life_days*/180 * 86400.0)) AS damage
+CALL (edit, blamed, user, page) {
+  UNWIND ['editor:' + user.key, 'page:' + coalesce(page.id, page.page_id)] AS own
+  MATCH (record:Record {key: own})
+  WITH own, record.groups AS groups, record.group_since AS joined, record.group_until AS left
+  UNWIND [own] + [i IN range(0, size(groups) - 1) WHERE joined[i] <= blamed < left[i] | groups[i]] AS key
+  RETURN key
+  UNION
+  RETURN 'property:' + edit.property AS key
+}
+WITH key, time, edit.id AS edit, damage ORDER BY time, edit, damage DESC
+WITH key, collect(time) AS times, collect(edit) AS edits, collect(damage) AS damage
+MATCH (record:Record {key: key})
+WITH *, [coalesce(record.offence_times[-1], times[0])] + times AS before
+SET record.damage_totals = record.damage_totals + reduce(
+      totals = [coalesce(record.damage_totals[-1], 0.0)], i IN range(0, size(times) - 1) |
+      totals + (totals[-1] * 0.5 ^ ((times[i] - before[i]) / (/*$half_life_days*/180 * 86400.0)) + damage[i])
+    )[1..],
+    record.offence_times = record.offence_times + times, record.offence_edits = record.offence_edits + edits,
+    record.damage = record.damage + damage

@@ -1,0 +1,1 @@
+"""Whom and what to trust. The figures come from cypher/reputation/."""

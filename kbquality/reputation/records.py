@@ -1,0 +1,74 @@
+"""Keeps the :Record nodes up with the loads, and reads figures from them.
+
+A record lists a subject's edits by day and its offences by the time of their revert, so any date can
+be read from it. A load only changes records from its earliest month on.
+"""
+
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any
+
+import pandas as pd
+
+from kbquality.graph.connection import Graph
+from kbquality.graph.state import read_state
+from kbquality.locks import exclusive
+from kbquality.progress import Progress
+from kbquality.reputation.groups import WIKI, subjects_of
+from kbquality.store import Store
+
+METHOD = 1  # raise it when the records or their settings change, and stores rebuild theirs
+HALF_LIFE_DAYS = 180  # chosen before the cut-offs of benchmarks/reputation.py
+EVERYTHING = 2**31 - 1
+
+
+def refresh(store: Store, graph: Graph) -> None:
+    if _stale_since(graph) is None:
+        return
+    store.create()
+    with exclusive(store.folder / "load.lock", store.progress, "loading or working out reputation"):
+        since = _stale_since(graph)
+        if since is not None:
+            finished = list(takewhile(lambda load: load.finished, read_state(graph).loads))
+            _rebuild(graph, since, store.progress)
+            graph.write("reputation/covered", ledgers=[{"method": METHOD, "loads": len(finished)}])
+
+
+def figures(graph: Graph, **parameters: Any) -> pd.DataFrame:
+    defaults = {"kind": None, "limit": EVERYTHING, "half_life_days": HALF_LIFE_DAYS}
+    return graph.table("reputation/figures", **defaults | parameters)
+
+
+def risks(graph: Graph, asked: list[tuple[str, int]], propagate: bool = True) -> dict[tuple[str, int], float]:
+    """The risk of each pair of a record's key and a time."""
+    found = figures(graph, asked=[list(pair) for pair in set(asked)], propagate=propagate)
+    return dict(zip(zip(found["key"], found["time"], strict=True), found["risk"], strict=True))
+
+
+def _stale_since(graph: Graph) -> int | None:
+    rows = graph.rows("reputation/stale_since", method=METHOD)
+    if not rows:
+        return None
+    moment = datetime.fromtimestamp(rows[0]["since"], UTC)
+    return int(moment.replace(day=1, hour=0, minute=0, second=0).timestamp())
+
+
+def _rebuild(graph: Graph, since: int, progress: Progress) -> None:
+    progress.stage("Counting edits for reputation (once after a load)")
+    for index in ("index_keys", "index_kinds"):
+        graph.write(f"reputation/{index}")
+    graph.write("reputation/rewind", since=since)
+    editors = graph.rows("reputation/editors_since", since=since)[0]["editors"]
+    known = {subject["key"]: subject for editor in editors for subject in subjects_of(*editor)}
+    graph.write("reputation/open", since=since, known=[WIKI, *known.values()])
+    graph.write("reputation/tally", since=since, half_life_days=HALF_LIFE_DAYS)
+    months = graph.rows("reputation/reverts_by_month", since=since)
+    progress.stage("Weighing reverts", len(months), "months")
+    # Standings are frozen at each month's start, so a new edit costs little and the past never changes.
+    for month in months:
+        standings = risks(graph, [(editor, month["month"] - 1) for editor in month["editors"]])
+        by_editor = {editor: risk for (editor, _), risk in standings.items()}
+        with graph.transaction(write=True) as transaction:
+            transaction.run("reputation/weigh", reverts=month["reverts"], risks=by_editor)
+            transaction.run("reputation/offences", reverts=month["reverts"], half_life_days=HALF_LIFE_DAYS)
+        progress.advance(1)
