@@ -25,6 +25,7 @@ _COLUMNS = {
     "period": ("occasion", "sample", "month", "week", "year"),
     "time": ("timestamp", "date", "datetime", "day"),
 }
+_LOOKS_LIKE_A_DATE = r"\d[-/]\d|\d\.\d+\.\d|[A-Za-z]{3}.*\d{4}|\d-[A-Za-z]{3}-\d"
 _NOT_THE_PAPERS = (
     "It was fitted on the paper's mentions in 30-day periods; pass --protocol paper if these are such."
 )
@@ -61,6 +62,8 @@ def estimate_mentions(
         raise KbqError(f"{name} has no mentions. Give a row for each time that an item was seen.")
     for line in table.index[table["item"] == ""]:
         raise KbqError(f"{name}, line {line}: the item is empty. Fill it in or drop the row.")
+    if table["item"].iloc[-1].casefold().rstrip(":") in ("total", "totals", "grand total", "sum"):
+        raise KbqError(f"{name}, line {table.index[-1]}: this is a row of totals, not a mention. Remove it.")
     periods = _periods(table, name, period, as_of)
     items = table["item"].map({cell: as_id(cell) for cell in table["item"].unique()})
     seen = pd.DataFrame({"item": items[periods.numbers.index], "period": periods.numbers})
@@ -115,10 +118,11 @@ def _periods(table: pd.DataFrame, name: str, days: int | None, as_of: Moment | N
             pd.Series(period_of(seconds, days), seconds.index), days, partial(first_day, days=days)
         )
     cells = table["period"]
-    # A spreadsheet may write 3 as 3.0 or 3,00. Three zeros could be thousands, and are refused.
-    whole = cells.str.extract(r"^([+-]?\d{1,9})(?:[.,]00?)?$", expand=False)
-    if whole.notna().iloc[0] or not any(map(str.isdigit, cells.iloc[0])):
-        for line, cell in cells[whole.isna()].items():
+    if cells.str.contains(_LOOKS_LIKE_A_DATE).mean() < 0.5:
+        # A spreadsheet may write 3 as 3.0 or 3,00. Three digits after the mark could be thousands.
+        plain = cells.mask(cells.str.contains(r"[.,]\d{3}$")).str.replace(",", ".")
+        whole = pd.to_numeric(plain, errors="coerce")
+        for line, cell in cells[~((whole.abs() < 2**31) & (whole == whole.round()))].items():
             raise KbqError(f'{name}, line {line}: the period "{cell}" is not a whole number, such as 7.')
         if as_of:
             raise KbqError(f'--as-of needs dates, and {name} has numbered periods. Add a column "time".')

@@ -96,8 +96,11 @@ class Snapshot:
                 damaged[value].add(item)
         found: defaultdict[str, set[str]] = defaultdict(set)
         for row in rows:
-            if items := set(row["items"]) - damaged[row["value"]]:
-                found[self.merged(row["value"])] |= items
+            value, items = row["value"], row["items"]
+            if value in damaged:
+                items = set(items) - damaged[value]
+            if items:
+                found[self.merged(value)].update(items)
         return dict(found)
 
     def labels(self, items: Sequence[str]) -> dict[str, str]:

@@ -128,7 +128,7 @@ def _rows(text: str, separator: str, whole: bool = False) -> Iterator[tuple[int,
         # A quotation mark that is never closed swallows the rest of the file.
         if whole and row and row[-1].endswith("\n\n") and reader.line_num == text.count("\n") + 2:
             raise csv.Error("a quotation mark is never closed")
-        if any(cells):
+        if any(cells) and not cells[0].startswith("```"):  # a table pasted from Markdown keeps its fence
             yield reader.line_num, cells
 
 
@@ -156,7 +156,9 @@ def _with_header(
                 candidates.append((line, separator, keys, places))
     if not candidates:
         return None
-    start, separator, keys, places = min(candidates, key=lambda each: (-len(each[3]), each[0], -len(each[2])))
+    start, separator, keys, places = min(
+        candidates, key=lambda each: (-len(each[3]), each[0], each[1] == " ", -len(each[2]))
+    )
     for name, place in places.items():
         if keys.count(keys[place]) > 1:
             raise KbqError(f'{path}, line {start}: two columns could be "{name}". Rename or remove one.')

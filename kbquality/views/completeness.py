@@ -24,9 +24,9 @@ def size_sentence(result: ClassEstimate) -> str:
     count = f"{result.members:,} member{'s' * (result.members != 1)}"
     if result.observed != result.members:
         count += f", {result.observed:,} of them mentioned"
-    if best.size is None or (result.verdict == "too little data" and result.protocol == "paper"):
-        return f"{count}; no estimate of the size."
-    return f"{count}; about {best.size:,.0f} exist ({best.low:,.0f} to {best.high:,.0f}): {MEANING}."
+    if best.size is None or result.verdict == "too little data":
+        return f"{count}; no reliable estimate of the size."
+    return f"{count}; estimated size {best.size:,.0f} ({best.low:,.0f} to {best.high:,.0f}): {MEANING}."
 
 
 def forecast_sentence(result: ClassEstimate) -> str:
@@ -35,8 +35,8 @@ def forecast_sentence(result: ClassEstimate) -> str:
         return f"Withheld. {outlook.withheld}"
     return (
         f"{outlook.growth_chance:.0%} chance of growing by over {GROWTH:.0%} in a year. It counts the "
-        f"members that edit summaries mention: {outlook.count_now:,} now, about {outlook.count:,.0f} in a year "
-        f"(80% range {outlook.low:,.0f} to {outlook.high:,.0f})."
+        f"members that edit summaries mention: {outlook.count_now:,} now, about {outlook.count:,.0f} "
+        f"in a year (80% range {outlook.low:,.0f} to {outlook.high:,.0f})."
     )
 
 
