@@ -42,7 +42,7 @@ def estimate_class(
     They must meet every `where`, such as "P17=Q39", and be in no class of `exclude`. `period` is in days.
     """
     counting = Counting(protocol, period, bots, reverted)
-    selection = select(class_id, where, members, exclude, direct or counting.is_paper)
+    selection = select(class_id, where, members, exclude, direct, counting.is_paper)
     with as_store(store).loaded(HOW_TO_LOAD) as loaded:
         subject, _, mentions, group = read_class(
             Snapshot(loaded, as_of, counting.is_paper), selection, counting

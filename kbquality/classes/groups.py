@@ -82,7 +82,7 @@ def break_down(
 ) -> Ranking:
     """A class by the values of property `by`, thinnest first. A member with two values is in both groups."""
     by, counting = entity_id(by, "P"), Counting(protocol, period, bots, reverted)
-    selection = select(class_id, where, members, exclude, direct or counting.is_paper)
+    selection = select(class_id, where, members, exclude, direct, counting.is_paper)
     with as_store(store).loaded(HOW_TO_LOAD) as loaded:
         snapshot = Snapshot(loaded, as_of, counting.is_paper)
         subject, found, mentions, group = read_class(snapshot, selection, counting)

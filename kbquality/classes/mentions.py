@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from kbquality.classes.counting import PAPER_DAYS, Counting, per_year, period_of
 from kbquality.classes.snapshot import Snapshot
-from kbquality.completeness.assess import Completeness, assess
+from kbquality.completeness.assess import Completeness, assess_sightings
 from kbquality.completeness.forecast import Forecast, forecast, too_short
-from kbquality.completeness.sightings import Ints
+from kbquality.completeness.imports import Origins
+from kbquality.completeness.sightings import Ints, Sightings, sightings_of
 
 _CHANGE, _PAPER = 1, 2  # the kinds of cypher/classes/mentions.cypher
 
@@ -26,9 +27,10 @@ class _Seen:
         self._starts = np.searchsorted(member[order], np.arange(count + 1))
 
     def of(self, group: Ints) -> tuple[Ints, Ints]:
+        """A member is now its place in `group`."""
         starts, lengths = self._starts[group], self._starts[group + 1] - self._starts[group]
         places = np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-        return np.repeat(group, lengths), self._periods[places]
+        return np.repeat(np.arange(len(group)), lengths), self._periods[places]
 
 
 class Mentions:
@@ -60,21 +62,22 @@ class Mentions:
         self.has_history = np.bincount(member, minlength=len(ids)) > 0
 
         # Of pages that were merged, the oldest brought the member in.
-        oldest_first = np.argsort(column("first_times"), kind="stable")
+        first_times = column("first_times")
+        oldest_first = np.argsort(first_times, kind="stable")
         started, rows = np.unique(owner[column("first_members")[oldest_first]], return_index=True)
 
-        def by_member(values: NDArray[Any]) -> NDArray[np.float64]:
-            filled = np.full(len(ids), np.nan)
+        def by_member(values: NDArray[Any], unknown: float) -> NDArray[Any]:
+            filled = np.full(len(ids), unknown)
             filled[started] = values[oldest_first[rows]]
             return filled
 
-        self._members = {
-            "period": by_member(period_of(column("first_times"), counting.period)),
-            "created": by_member(column("first_times")),
-            "creator": by_member(_codes(column("creators", object))),
-            "batch": by_member(_codes(column("batches", object))),
-            "bot": by_member(column("bots", bool)) == 1,
-        }
+        self._appeared = by_member(period_of(first_times, counting.period), np.nan)
+        self._origins = Origins(
+            creator=by_member(_codes(column("creators", object)), -1),
+            created=by_member(first_times, np.nan),
+            batch=by_member(_codes(column("batches", object)), -1),
+            bot=by_member(column("bots", bool), False),
+        )
 
     @cached_property
     def _by_paper(self) -> _Seen:
@@ -83,28 +86,24 @@ class Mentions:
 
     def by_paper(self, group: Ints) -> Completeness:
         """With the mentions and periods that the forecast was fitted on."""
-        return assess(_table(*self._by_paper.of(group)), protocol="paper")
+        return assess_sightings(self._paper_sightings(group))
 
     def assessed(self, group: Ints) -> tuple[Completeness, Forecast]:
-        member, period = self._by_paper.of(group)
+        paper = self._paper_sightings(group)
         # Most of a store's classes are too small for a forecast, and need not be assessed twice.
-        outlook = too_short(len(pd.unique(period)), len(pd.unique(member))) or forecast(self.by_paper(group))
-        result = assess(
-            _table(*self._counted.of(group)),
-            pd.DataFrame(
-                {"item": group} | {name: each[group] for name, each in self._members.items()}, copy=False
-            ),
-            protocol=self.counting.protocol,
-            last_period=self._last_period,
-            periods_per_year=per_year(self.counting.period),
-            growth_chance=outlook.growth_chance,
+        outlook = too_short(len(paper.periods), paper.observed) or forecast(assess_sightings(paper))
+        result = assess_sightings(
+            sightings_of(*self._counted.of(group), self._appeared[group], self.counting.protocol),
+            self._origins.of(group),
+            self._last_period,
+            per_year(self.counting.period),
+            outlook.growth_chance,
         )
         return result, outlook
 
+    def _paper_sightings(self, group: Ints) -> Sightings:
+        return sightings_of(*self._by_paper.of(group), self._appeared[group], "paper")
 
-def _table(member: Ints, period: Ints) -> pd.DataFrame:
-    return pd.DataFrame({"item": member, "period": period}, copy=False)
 
-
-def _codes(names: NDArray[Any]) -> NDArray[np.float64]:
-    return np.where(names == "", np.nan, pd.factorize(names)[0])
+def _codes(names: NDArray[Any]) -> Ints:
+    return np.where(names == "", -1, pd.factorize(names)[0])

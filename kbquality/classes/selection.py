@@ -32,6 +32,7 @@ def select(
     members: Listed | None = None,
     exclude: Ids = (),
     direct: bool = False,
+    paper: bool = False,
 ) -> Selection:
     """Checks every id, so that a slip is reported before a server is started."""
     selection = Selection(
@@ -39,12 +40,14 @@ def select(
         _conditions(where),
         None if members is None else _listed(members),
         tuple(entity_id(each, "Q") for each in ([exclude] if isinstance(exclude, str) else exclude)),
-        direct,
+        direct or paper,
     )
     if selection.class_id is None and selection.listed is None and not selection.where:
         raise KbqError("Say which class, as in --class Q8502, or give --where, --members or --all.")
     if selection.class_id and selection.listed is not None:
         raise KbqError("--class and --members each say who the members are. Give one of them.")
+    if direct and not (selection.class_id or selection.exclude):
+        raise KbqError("--direct is about the subclasses of --class. Add that, or leave it out.")
     return selection
 
 

@@ -1,15 +1,18 @@
 """A class's estimates, series and verdict from its mentions. No graph is needed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from kbquality.completeness import metrics
 from kbquality.completeness.estimators import ESTIMATORS, Floats, Protocol
-from kbquality.completeness.imports import BulkImport, find_imported, notable_imports
+from kbquality.completeness.imports import BulkImport, Origins, find_imported, notable_imports
 from kbquality.completeness.recommended import recommended_band
-from kbquality.completeness.sightings import find_sightings, one_row_each
+from kbquality.completeness.sightings import Sightings, find_sightings, one_row_each
 from kbquality.completeness.verdict import Evidence, Verdict, judge, judge_as_paper
 from kbquality.errors import KbqError
 
@@ -43,7 +46,11 @@ class Completeness:
     estimates: dict[str, Estimate]
     imported: int
     imports: tuple[BulkImport, ...]
-    series: pd.DataFrame
+    columns: dict[str, NDArray[Any]] = field(repr=False)  # of `series`
+
+    @cached_property
+    def series(self) -> pd.DataFrame:
+        return pd.DataFrame(self.columns)
 
     def phi(self, truth: float) -> dict[str, float]:
         """The paper's error metric for each estimate, and for taking the distinct count as the size."""
@@ -75,9 +82,21 @@ def assess(
         raise KbqError(f"periods_per_year must be 1 or more, not {periods_per_year}.")
     members = None if members is None else one_row_each(members)
     sightings = find_sightings(mentions, members, protocol)
-    frequencies = sightings.frequencies()
+    origins = None if members is None else Origins.read(members)
+    return assess_sightings(sightings, origins, last_period, periods_per_year, growth_chance)
+
+
+def assess_sightings(
+    sightings: Sightings,
+    origins: Origins | None = None,
+    last_period: int | None = None,
+    periods_per_year: int = 12,
+    growth_chance: float | None = None,
+) -> Completeness:
+    """`assess` on arrays: for a small class, reading tables costs as much as the estimates."""
+    protocol, frequencies = sightings.protocol, sightings.frequencies()
     distinct = frequencies.distinct
-    imported = find_imported(sightings, members)
+    imported = find_imported(sightings, origins)
     new, new_imported = sightings.arrivals(), sightings.arrivals(imported)
 
     sizes = [frequencies.sizes(name) for name in ESTIMATORS]
@@ -124,7 +143,7 @@ def assess(
         estimates=estimates,
         imported=int(imported.sum()),
         imports=notable_imports(sightings, imported),
-        series=pd.DataFrame(dict(zip(_COUNT_COLUMNS + _SIZE_COLUMNS, columns, strict=True)), copy=False),
+        columns=dict(zip(_COUNT_COLUMNS + _SIZE_COLUMNS, columns, strict=True)),
     )
 
 

@@ -1,5 +1,7 @@
 """The forecast's inputs, from a series made by the paper's protocol."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -17,9 +19,9 @@ _GAP_DECIMALS = 5
 _MEMORY = 36
 
 
-def features(series: pd.DataFrame) -> dict[str, Floats]:
+def features(series: pd.DataFrame | Mapping[str, Floats]) -> dict[str, Floats]:
     """A value for each row of the series, from that row and earlier ones only."""
-    distinct, singletons = (series[name].to_numpy(dtype=float) for name in ("distinct", "f1"))
+    distinct, singletons = (np.asarray(series[name], dtype=float) for name in ("distinct", "f1"))
     new = np.diff(distinct, prepend=0)
     new_in_year = _last_year(new)
     promoted = new - np.diff(singletons, prepend=0)  # singletons seen for the second time
@@ -44,7 +46,7 @@ def features(series: pd.DataFrame) -> dict[str, Floats]:
         values[f"new_per_recapture_{span}"] = (found + 1) / (found_again + 1)
         values[f"unseen_{span}"] = found * (singletons + 1) / (found_again + 1) / distinct
     for name in PUBLISHED_ESTIMATORS:
-        values[f"rho_{name}"] = rho_series(series[name].to_numpy(), distinct).round(_GAP_DECIMALS)
+        values[f"rho_{name}"] = rho_series(np.asarray(series[name]), distinct).round(_GAP_DECIMALS)
     return values
 
 

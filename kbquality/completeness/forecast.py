@@ -107,5 +107,5 @@ def _inputs(paper: Completeness) -> Floats:
         raise KbqError(
             'The forecast was fitted on the paper\'s protocol. Assess with protocol="paper" first.'
         )
-    values = features(paper.series)
+    values = features(paper.columns)
     return np.column_stack([values[name] for name in shipped_model().ranges])

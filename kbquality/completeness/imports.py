@@ -1,10 +1,12 @@
 """Which members arrived in bulk rather than one by one."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from kbquality.completeness.estimators import Floats
 from kbquality.completeness.sightings import Flags, Ints, Sightings, numbers
 
 MIN_BATCH = 10  # a tool also gives a batch id to an item or two made by hand
@@ -24,20 +26,38 @@ class BulkImport:
     members: int
 
 
-def find_imported(sightings: Sightings, members: pd.DataFrame | None) -> Flags:
+class Origins(NamedTuple):
+    """How each member came to be. Creators and batches are numbered; -1 and NaN are unknown."""
+
+    creator: Ints
+    created: Floats  # epoch seconds
+    batch: Ints
+    bot: Flags
+
+    @classmethod
+    def read(cls, members: pd.DataFrame) -> "Origins":
+        known = members.reindex(columns=list(cls._fields))
+        return cls(
+            known["creator"].factorize()[0],
+            numbers(known["created"], 'The "created" of members must be a number: seconds since 1970.'),
+            known["batch"].factorize()[0],
+            known["bot"].to_numpy(dtype=bool, na_value=False),
+        )
+
+    def of(self, group: Ints) -> "Origins":
+        return Origins(self.creator[group], self.created[group], self.batch[group], self.bot[group])
+
+
+def find_imported(sightings: Sightings, origins: Origins | None) -> Flags:
     """Flags the members made by a bot, in a tool batch or in one editor's burst.
 
-    Where the table cannot show bursts, a period with a sudden flood of new members counts as one.
+    Where the origins cannot show bursts, a period with a sudden flood of new members counts as one.
     """
-    if members is None:
+    if origins is None:
         return _in_spike(sightings)
-    imported = _in_burst(members) if _can_show_bursts(members) else _in_spike(sightings)
-    if "bot" in members:
-        imported |= members["bot"].to_numpy(dtype=bool, na_value=False)
-    if "batch" in members:
-        batch = members["batch"].factorize()[0]
-        imported |= (batch >= 0) & (_group_sizes(batch) >= MIN_BATCH)
-    return imported
+    shows_bursts = (origins.creator >= 0).any() and not np.isnan(origins.created).all()
+    in_batch = (origins.batch >= 0) & (_group_sizes(origins.batch) >= MIN_BATCH)
+    return (_in_burst(origins) if shows_bursts else _in_spike(sightings)) | origins.bot | in_batch
 
 
 def notable_imports(sightings: Sightings, imported: Flags) -> tuple[BulkImport, ...]:
@@ -47,14 +67,8 @@ def notable_imports(sightings: Sightings, imported: Flags) -> tuple[BulkImport, 
     return tuple(BulkImport(int(sightings.periods[step]), int(counts[step])) for step in steps)
 
 
-def _can_show_bursts(members: pd.DataFrame) -> bool:
-    return all(name in members and members[name].count() for name in ("creator", "created"))
-
-
-def _in_burst(members: pd.DataFrame) -> Flags:
-    created = numbers(members["created"], 'The "created" of members must be a number: seconds since 1970.')
-    creator = members["creator"].factorize()[0]
-    day, days = pd.factorize(created // _DAY)
+def _in_burst(origins: Origins) -> Flags:
+    creator, (day, days) = origins.creator, pd.factorize(origins.created // _DAY)
     known = (creator >= 0) & (day >= 0)
     burst = _group_sizes(pd.factorize(np.where(known, creator * len(days) + day, -1))[0])
     return np.asarray(known & (burst >= MIN_BURST) & (burst >= BURST_SHARE * _group_sizes(day)))

@@ -53,24 +53,28 @@ def one_row_each(members: pd.DataFrame) -> pd.DataFrame:
 
 
 def find_sightings(mentions: pd.DataFrame, members: pd.DataFrame | None, protocol: Protocol) -> Sightings:
-    """Mentions of items that are not in `members` (one row each) are ignored.
-
-    By default a member with no mention is seen once: in its `period`, or else in the earliest.
-    """
+    """Mentions of items that are not in `members` (one row each) are ignored."""
     items, period = _items(mentions, "mentions"), _periods(mentions, "mentions")
     if np.isnan(period).any():
         raise KbqError("Some mentions have no period. Fill it in or drop those rows.")
     if members is None:
         member, names = items.factorize()
-        count = len(names)
-    else:
-        count = len(members)
-        member = pd.concat([members["item"], items], ignore_index=True).factorize()[0][count:]
-        belongs = member < count
-        member, period = member[belongs], period[belongs]
+        return sightings_of(member, period, np.full(len(names), np.nan), protocol)
+    count = len(members)
+    member = pd.concat([members["item"], items], ignore_index=True).factorize()[0][count:]
+    is_used = "period" in members and protocol == "default"
+    appeared = _periods(members, "members") if is_used else np.full(count, np.nan)
+    return sightings_of(member[member < count], period[member < count], appeared, protocol)
+
+
+def sightings_of(member: Ints, period: Floats | Ints, appeared: Floats, protocol: Protocol) -> Sightings:
+    """A member is its place in `appeared`, which has the period of its first appearance or NaN.
+
+    By default a member with no mention is seen once: in that period, or else in the earliest.
+    """
+    count = len(appeared)
     unmentioned = np.flatnonzero(np.bincount(member, minlength=count) == 0)
-    if members is not None and len(unmentioned) and protocol == "default":
-        appeared = _periods(members, "members") if "period" in members else np.full(count, np.nan)
+    if len(unmentioned) and protocol == "default":
         earliest = np.nan_to_num(np.fmin.reduce(np.concatenate([period, appeared])))
         member = np.concatenate([member, unmentioned])
         period = np.concatenate([period, np.nan_to_num(appeared[unmentioned], nan=earliest)])

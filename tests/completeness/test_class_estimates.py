@@ -181,6 +181,7 @@ def test_rankings_and_gaps_print_rows(kbq, mountain_store):
         ("--class Q1", "Nothing is loaded"),
         ("--class Q1 --class Q2", "Give --class once"),
         ("--class Q1 --where P17", "--where takes a property and an item"),
+        ("--where P17=Q39 --direct", "--direct is about"),
         ("--class Q1 --all", "--class does not go with --all"),
         ("--class Q1 --by P17 --truth 0", "--truth does not go with --by"),
         ("--class Q1 --usual 0.5", "--usual goes only with --gaps"),

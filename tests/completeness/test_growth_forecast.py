@@ -46,7 +46,7 @@ def test_a_class_larger_than_any_in_training_has_no_forecast():
     small = paper(edited(0.3))
     series = small.series.copy()
     series.loc[:, "distinct":] *= 10_000
-    result = forecast(replace(small, series=series))
+    result = forecast(replace(small, columns=dict(series.items())))
     assert result.growth_chance is None
     assert "distinct" in result.withheld
 
