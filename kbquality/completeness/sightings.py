@@ -1,6 +1,7 @@
 """From tables of mentions and members to who was seen in which period."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,7 +68,7 @@ def find_sightings(mentions: pd.DataFrame, members: pd.DataFrame | None, protoco
     return sightings_of(member[member < count], period[member < count], appeared, protocol)
 
 
-def sightings_of(member: Ints, period: Floats | Ints, appeared: Floats, protocol: Protocol) -> Sightings:
+def sightings_of(member: Ints, period: NDArray[Any], appeared: Floats, protocol: Protocol) -> Sightings:
     """A member is its place in `appeared`, which has the period of its first appearance or NaN.
 
     By default a member with no mention is seen once: in that period, or else in the earliest.

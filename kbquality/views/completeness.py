@@ -54,7 +54,7 @@ def estimate_text(result: ClassEstimate) -> str:
         largest = max(result.imports, key=lambda each: each.members)
         when = f"the period from {largest.start}" if largest.start else f"period {largest.period}"
         facts["Imports"] = (
-            f"{result.imported:,} members arrived in bulk, {largest.members:,} of them in {when}."
+            f"{result.imported:,} members arrived in bulk; {largest.members:,} were first seen in {when}."
         )
     if result.phi:
         facts["Truth"] = (
@@ -66,7 +66,7 @@ def estimate_text(result: ClassEstimate) -> str:
         f"{printable(result.title)}: {result.verdict}\n{_wrapped(result.explanation)}",
         "\n".join(_wrapped(text, f"{name:10}") for name, text in facts.items()),
         chart(result),
-        table(_rounded(estimator_rows(result))) if result.periods else "",
+        table(_rounded(estimator_rows(result))) if result.recommended.size else "",
     ]
     if result.backtest:
         parts.append(_backtest_text(result.backtest, result.forecast_backtest))

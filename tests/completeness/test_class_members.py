@@ -8,6 +8,7 @@ import pytest
 import kbquality
 from kbquality.classes.members import member_ids
 from kbquality.errors import KbqError
+from kbquality.views.completeness import estimate_text
 
 MONTH = timedelta(days=30)
 VANDAL = "192.0.2.1"
@@ -53,7 +54,9 @@ def test_subclasses_cycles_exclusions_and_conditions(wiki, load, store):
     assert (result.class_, result.label, result.members) == ("Q1", "mountain", 4)
     assert "the largest: stratovolcano (Q3) with 2, volcano (Q2) with 1" in result.scope.text
     assert "tree is not loaded" in kbquality.estimate_class("Q9", store=store).scope.text
-    assert kbquality.estimate_class("Q1", store=store, protocol="paper").members == 2
+    paper = kbquality.estimate_class("Q1", store=store, protocol="paper")
+    assert (paper.members, paper.observed, paper.verdict) == (2, 0, "too little data")
+    assert "2 members, 0 of them mentioned" in estimate_text(paper)
     counts = kbquality.rank_classes(store=store).rows.set_index("class")["members"].to_dict()
     assert counts == {"Q1": 4, "Q2": 4, "Q3": 4, "Q9": 2}
 
