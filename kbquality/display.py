@@ -20,7 +20,8 @@ def names_of(loaded: Loaded, values: Iterable[object]) -> dict[str, str]:
 
 
 def named(loaded: Loaded, column: pd.Series) -> pd.Series:
-    return column.map(names_of(loaded, column)).fillna(column).astype(str)
+    names = names_of(loaded, column)
+    return pd.Series([names.get(value, value) for value in column], column.index, str)
 
 
 def as_times(seconds: pd.Series) -> pd.Series:

@@ -141,6 +141,6 @@ def _explained(store: Store) -> Iterator[None]:
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
         raise KbqError(
-            f"The load stopped at {getattr(error, 'filename', None) or store.folder}: {cause}. What was loaded "
-            "before is whole. Free some space or mend the cause, then run the same command to resume."
+            f"The load stopped at {getattr(error, 'filename', None) or store.folder}: {cause}. What was "
+            "loaded before is whole. Free some space or mend the cause, then run the same command to resume."
         ) from error

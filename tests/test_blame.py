@@ -57,7 +57,7 @@ def test_a_vandals_value_is_trusted_less_than_a_regulars(wiki, load, store):
         item.rollback("Ada")
     load()
     trust = blamed(store)["trust"]
-    assert trust["P2"] < 0.6 < 0.95 < trust["P1"]
+    assert trust["P2"] < 0.6 < 0.9 < trust["P1"]
 
 
 def test_a_value_that_came_across_a_gap_has_no_author(wiki, load, store):

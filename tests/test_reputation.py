@@ -125,7 +125,7 @@ def test_later_history_never_changes_an_earlier_figure(empty, tmp_path):
     dates = sorted(edit.time for edit in random.Random(0).sample(edits[100:], 3))
 
     def everything(store, date):
-        return pd.concat([figures(store, kind, as_of=date) for kind in KINDS[:-1]])
+        return pd.concat([figures(store, kind, as_of=date) for kind in KINDS[:-1]]).drop(columns="label")
 
     store, at_the_time = empty(), []
     for number, date in enumerate(dates):

@@ -71,9 +71,9 @@ def test_a_real_item_matches_wikidatas_own_rdf(wiki, load_as_wikidata, store, tm
     entity = json.loads(shared("wikidata/rdf/Q42.json").read_bytes())["entities"]["Q42"]
     wiki.item("Q42").save("Ada", entity)
     load_as_wikidata()
-    kbquality.export_triples(tmp_path / "Q42.ttl", store=store, full=True)
+    kbquality.export_triples(tmp_path / "Q42.nt", store=store, full=True)
     ours, theirs = (
-        rdflib.Graph().parse(path) for path in (tmp_path / "Q42.ttl", shared("wikidata/rdf/Q42.ttl"))
+        rdflib.Graph().parse(path) for path in (tmp_path / "Q42.nt", shared("wikidata/rdf/Q42.ttl"))
     )
 
     def comparable(graph):

@@ -21,7 +21,7 @@ def judged_wiki(wiki, load):
         item.rollback("PatrolBot")
         item.edit("Regular", {"P373": "junk" if number == 1 else "sound"})
     wiki.now += timedelta(days=31)
-    wiki.item("Q1").edit("Regular", label="too new")
+    wiki.item("Q1").edit("Regular", description="too new")
     load()
     return wiki
 
@@ -117,7 +117,10 @@ def test_published_label_files_load(store, wiki, load):
         shared("wikidata/wsdm-cup/truth.csv.gz"),
     ]
     results = [kbquality.load_verdicts(path, store=store) for path in files]
-    assert [(each.source, each.verdicts) for each in results[:2]] == [("pan", 9985), ("pan", 4685)]
+    assert [(each.source, each.verdicts + each.skipped) for each in results[:2]] == [
+        ("pan", 9985),
+        ("pan", 4685),
+    ]
     assert results[2].source == "wsdm-cup"
     # This wiki has a revision with the number of one of PAN's, on another page.
     wiki.last_id = 326825756

@@ -7,8 +7,10 @@ CALL (revert, link, undone) {
 
   UNION ALL
   // The first to undo a revert clears the edits that it blamed, as far as their own revert counts.
+  // A vandal cannot shed a rollback that way: only its maker or another rollback clears one.
   MATCH (undone)-[earlier:REVERTS {offence: true}]->(edit)
-  WHERE NOT (revert)-[:REVERTS]->(edit)
+  WHERE (earlier.kind <> 'rollback' OR link.kind = 'rollback' OR link.self)
+    AND NOT (revert)-[:REVERTS]->(edit)
     AND NOT EXISTS { (sooner)-[:REVERTS]->(undone) WHERE sooner.position < revert.position }
   RETURN edit, -link.weight * earlier.weight AS weight, undone.time.epochSeconds AS blamed
 }

@@ -8,7 +8,7 @@ CALL (since) {
 
   UNION ALL
   MATCH (page:Item|Page) WHERE EXISTS { (page)<-[:EDITS]-(revision) WHERE revision.time >= since }
-  RETURN 'page:' + coalesce(page.id, page.page_id) AS key, coalesce(page.name, page.title) AS name, null AS level,
+  RETURN 'page:' + coalesce(page.id, page.page_id) AS key, coalesce(page.id, page.title) AS name, null AS level,
          [['wiki:all', null, null]] + COLLECT {
            MATCH (page)-[:HAS]->(version {property: 'P31'})
            WHERE version.type = 'entity' AND version.rank <> 'deprecated' AND version.part IS NULL

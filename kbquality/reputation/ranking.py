@@ -20,7 +20,7 @@ from kbquality.store import Loaded, StoreLike, as_store
 Kind = Literal["editor", "range", "country", "account", "page", "property", "class", "category"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-_COLUMNS = ["name", "reputation", "risk", "edits", "reverted", "credit", "damage", "starts_from"]
+_FIGURES = ["reputation", "risk", "edits", "reverted", "credit", "damage", "starts_from"]
 _NEEDS = {
     "range": "edits by IP addresses",
     "country": "edits by public IP addresses",
@@ -79,9 +79,11 @@ def rank_reputation(
             store.progress.note(
                 f"No {kind} has a record{f' as of {as_of}' if as_of else ''}: that needs {needs}."
             )
-        if kind in ("property", "class"):
-            rows["name"] = named(loaded, rows["name"])
-    return rows[["name", "account", *_COLUMNS[1:], "kept"] if kind == "editor" else _COLUMNS]
+        if kind == "editor":
+            return rows[["name", "account", *_FIGURES, "kept"]]
+        if kind in ("page", "property", "class"):
+            return rows.assign(label=named(loaded, rows["name"]))[["name", "label", *_FIGURES]]
+    return rows[["name", *_FIGURES]]
 
 
 def explain_reputation(

@@ -34,7 +34,7 @@ def draw_sample(
         strata = _strata(undone)
         pools = [undone["revision_id"][strata == name] for name in STRATA[:-1]]
         pools.append(judged[~judged.isin(pd.concat(pools))])
-        drawn = [_draw(corpus, chance.permutation(pool.to_numpy()).tolist(), size) for pool in pools]
+        drawn = [_draw(corpus, chance.permutation(pool.to_numpy(copy=True)).tolist(), size) for pool in pools]
         changes = [change for each in drawn for change in each]
         if not changes:
             raise KbqError(

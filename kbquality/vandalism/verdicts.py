@@ -22,7 +22,7 @@ _SPELLINGS = {
     "vandalism": "vandalism vandal v yes y true t 1 bad",
     "good_faith": "goodfaith gf g agf",
     "fine": "fine f regular ok good no n false 0",
-    None: "skip unsure unknown dontknow",
+    None: "skip unsure unknown dontknow dunno noagreement",
 }
 _VERDICT_OF = {spelling: verdict for verdict, words in _SPELLINGS.items() for spelling in words.split()}
 _COLUMNS = {

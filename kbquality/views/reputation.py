@@ -21,7 +21,9 @@ def for_reading(rows: pd.DataFrame) -> pd.DataFrame:
         "weight": 2,
     }
     shown = {name: _fixed(rows[name], places) for name, places in decimals.items() if name in rows}
-    return rows.drop(columns="risk", errors="ignore").assign(**shown)
+    if "label" in rows:
+        rows = rows.assign(name=rows["label"])
+    return rows.drop(columns=["risk", "label"], errors="ignore").assign(**shown)
 
 
 def ranking_text(rows: pd.DataFrame) -> str:
@@ -29,7 +31,7 @@ def ranking_text(rows: pd.DataFrame) -> str:
 
 
 def explanation_text(found: Explanation) -> str:
-    kept = "" if found.kept is None else f" {found.kept:.0%} of what it added outlived other people's edits."
+    kept = "" if found.kept is None else f" {found.kept:.0%} of their content outlived other people's edits."
     parts = [
         f"{printable(found.name)} ({found.kind}) has a reputation of {found.reputation:.4f} as of "
         f"{found.as_of:%Y-%m-%d}, from {found.edits:,} edits of which {found.reverted:,} were reverted.{kept}",
