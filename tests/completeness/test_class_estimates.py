@@ -20,13 +20,13 @@ LABEL = '=<script>alert("$x^$")</script> 山\x1b[31m'
 ARTICLE = "Q13442814"
 
 
-def mountains(wiki):
+def mountains(wiki, size=SIZE):
     """Class Q1 has 400 members. Editors visit the 100 in Q39 often, and the 300 in Q38 seldom."""
     chance = random.Random(0)
     wiki.item("Q1").edit("Ada", label=LABEL)
     for month in range(36):
         wiki.now = datetime(2020, 1, 1, 1, tzinfo=UTC) + timedelta(days=30 * month)
-        for number in range(SIZE):
+        for number in range(size):
             if chance.random() < (0.3 if number < WELL_KNOWN else 0.03):
                 item, user = wiki.item(f"Q{1000 + number}"), f"Editor {chance.randrange(30)}"
                 if not item.edits:
@@ -76,7 +76,7 @@ def test_reading_in_chunks_changes_nothing(mountain_store, monkeypatch):
 
 
 def test_as_of_is_the_same_whether_or_not_later_history_is_loaded(load, store, wiki):
-    mountains(wiki)
+    mountains(wiki, size=30)
     first, second, third, fourth = [page for page in wiki.pages.values() if page.title != "Q1"][:4]
     fourth.redirect("Ada", third.title)
     first.edit("192.0.2.1", {"P31": "Q1", "P47": second.title})

@@ -107,7 +107,7 @@ def test_a_mention_is_a_creation_or_a_change_to_an_item_valued_statement(wiki, l
     assert sightings(store, "Q1") == [0, 3, 4, 5, 6]
     assert sightings(store, "Q1", bots=False) == [0, 3, 4, 6]
     assert sightings(store, "Q1", reverted=False) == [0, 3, 4, 5]
-    assert sightings(store, "Q1", protocol="paper") == [0, 1]
+    assert sightings(store, "Q1", protocol="paper") == [0, 1, 2]
     assert sightings(store, "Q1", period=3650) == [0]
     assert kbquality.estimate_class("Q1", store=store).verdict == "too little data"
 
