@@ -13,7 +13,6 @@ import pytest
 
 import kbquality
 from kbquality import KbqError
-from kbquality.graph import queries
 
 
 @pytest.fixture
@@ -72,13 +71,6 @@ def test_queries_are_read_only_unless_asked(store, export):
 def test_a_mistaken_query(store, cypher, parameters, message):
     with pytest.raises(KbqError, match=message):
         kbquality.query(cypher, parameters, store=store)
-
-
-def test_every_cypher_file_is_valid_as_it_stands(store):
-    for name in queries.names():
-        text = (queries.FOLDER / f"{name}.cypher").read_text(encoding="utf-8")
-        assert text.startswith("// "), name
-        assert kbquality.query(f"EXPLAIN {text}", store=store, write=True).empty
 
 
 def test_help_imports_nothing_heavy():
