@@ -2,8 +2,10 @@
 
 import itertools
 import os
+import shutil
 import subprocess
 import sys
+from urllib.parse import urlsplit
 
 import pytest
 from shared_data import shared
@@ -81,6 +83,22 @@ def kbq():
         return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", **options)
 
     return run
+
+
+@pytest.fixture
+def browser_page():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        # No name resolves, so that neither the page nor Chromium itself leaves this machine.
+        offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+        page = playwright.chromium.launch(executable_path=chromium, args=offline).new_page()
+        page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
+        page.set_default_timeout(120_000)
+        yield page
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,7 @@ QUESTIONS = [name for name in queries.names() if name.startswith("questions/")]
 
 
 def run_as_it_stands(store, name):
-    """The file's own text, with no parameters, as when it is pasted into Neo4j Browser. Nothing is committed."""
+    """The file's own text, with no parameters, as pasted into Neo4j Browser. Nothing is committed."""
     running = store.start_server()
     with (
         neo4j.GraphDatabase.driver(running.uri, auth=(running.user, running.password)) as driver,

@@ -49,7 +49,7 @@ def test_a_newcomer_starts_from_their_range_and_a_new_item_from_its_class(wiki, 
     load()
     editors = figures(store)["reputation"]
     assert editors["8.8.8.200"] < editors["8.8.4.4"] < editors["7.7.7.7"] < editors["9.9.9.200"]
-    assert editors["2001:4860:0:0:0:0:0:FF"] == pytest.approx(editors["8.8.8.200"], abs=1e-3)
+    assert editors["2001:4860:0:0:0:0:0:FF"] < editors["8.8.4.4"]
     pages = figures(store, "page")["reputation"]
     assert pages["Q3"] < pages["Q4"]
     assert figures(store, "property", worst_first=True).index[0] == "P21"

@@ -204,7 +204,8 @@ def named_kind(comment):
 def test_every_revert_that_the_real_items_name_is_read_as_such(items_store):
     rows = kbquality.query(
         "MATCH (r:Revision) WHERE r.comment IS NOT NULL "
-        "RETURN r.id AS id, r.comment AS comment, COLLECT { MATCH (r)-[l:REVERTS]->() RETURN DISTINCT l.kind } AS kinds",
+        "RETURN r.id AS id, r.comment AS comment, "
+        "COLLECT { MATCH (r)-[l:REVERTS]->() RETURN DISTINCT l.kind } AS kinds",
         store=items_store,
     )
     named = {

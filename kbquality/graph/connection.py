@@ -73,6 +73,12 @@ class Graph:
         if tuple(int(part) for part in version.partition("-")[0].split(".")[:2]) < OLDEST_SERVER:
             raise KbqError(f"The server at {self.login.uri} is {agent}. kbq needs Neo4j 5.26 or later.")
 
+    def last_commit(self) -> str:
+        """A text that changes whenever the graph does."""
+        with self._session(write=False) as session:
+            session.run("RETURN 1").consume()
+            return " ".join(sorted(session.last_bookmarks().raw_values))
+
     def rows(self, name: str, /, **parameters: Any) -> list[dict[str, Any]]:
         """Run a named query that only reads."""
         with self.transaction(write=False) as transaction:

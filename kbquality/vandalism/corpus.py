@@ -63,7 +63,7 @@ class Corpus:
         self.sandboxes = sorted({*SANDBOXES, *map(_page_name, selection.get("sandboxes") or ())})
         self.horizon = int((loaded.state.last_time - REVERT_WINDOW).timestamp())
         store.create()
-        self._kept = KeptTables(store.folder, _version(loaded))
+        self._kept = KeptTables(store.folder, f"{loaded.state.id} {loaded.graph.last_commit()}")
 
     @cached_property
     def why_no_rollbacks(self) -> str | None:
@@ -115,12 +115,6 @@ class Corpus:
         flags = dict.fromkeys(("rollback", "undo_restore", "reverted", "revert_war"), bool)
         numbers = dict.fromkeys(("revision_id", "time"), "int64")
         return rows.astype(flags | numbers).merge(groups, on="revision_id")
-
-
-def _version(loaded: Loaded) -> str:
-    with loaded.graph._session(False) as session:
-        session.run("RETURN 1").consume()
-        return f"{loaded.state.id} {sorted(session.last_bookmarks().raw_values)}"
 
 
 def _unrolled(pages: pd.DataFrame) -> pd.DataFrame:

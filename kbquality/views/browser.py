@@ -4,6 +4,7 @@ import os
 import sys
 import webbrowser
 
+from kbquality.graph.queries import FOLDER
 from kbquality.graph.server import RunningServer
 from kbquality.views.output import facts
 
@@ -15,6 +16,8 @@ def login_text(running: RunningServer) -> str:
             "Connect URL": running.uri,
             "Username": running.user,
             "Password": running.password,
+            "Questions": FOLDER / "questions",
+            "Style sheet": FOLDER / "style.grass",
         }
     )
 

@@ -31,7 +31,7 @@ _HOW_TO_READ = {
     "vandalised share draws more vandals than editors.",
     "content": "Share is of all vandalism; rate is of that content's own revisions.",
     "editors": "Repeats come from an editor who had vandalised before.",
-    "baseline": "Precision is how many unregistered edits are vandalism; recall is how much vandalism they hold.",
+    "baseline": "Precision is the vandalism among unregistered edits; recall is their share of it all.",
     "wars": "Editors who reverted each other on one page, with no pause of a week.",
     "missed": "Check these first. Share is how many of the editor's edits around then were rolled back.",
 }
@@ -74,10 +74,10 @@ def _completeness(found: Findings) -> dict[str, Any] | None:
     if estimate is None:
         return None
     if classes is not None:
-        sizes = {
-            name: classes[name].astype(float).round().astype("Int64") for name in ("size", "low", "high")
-        }
-        classes = classes[["class", "label", "verdict", "members"]].assign(**sizes)
+        known = classes.loc[classes["verdict"] != "too little data", ["size", "low", "high"]]
+        classes = classes[["class", "label", "verdict", "members"]].join(
+            known.astype(float).round().astype("Int64")
+        )
     if gaps is not None:
         gaps = gaps[gaps["missing"] > 0].groupby("kind", sort=False).head(ROWS // 2)
         gaps = gaps[["kind", "key", "label", "missing"]].assign(

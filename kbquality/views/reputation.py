@@ -31,10 +31,10 @@ def ranking_text(rows: pd.DataFrame) -> str:
 
 
 def explanation_text(found: Explanation) -> str:
-    kept = "" if found.kept is None else f" {found.kept:.0%} of their content outlived other people's edits."
+    kept = "" if found.kept is None else f" {found.kept:.0%} of their content outlived others' edits."
     parts = [
         f"{printable(found.name)} ({found.kind}) has a reputation of {found.reputation:.4f} as of "
-        f"{found.as_of:%Y-%m-%d}, from {found.edits:,} edits of which {found.reverted:,} were reverted.{kept}",
+        f"{found.as_of:%Y-%m-%d}, from {found.edits:,} edits ({found.reverted:,} reverted).{kept}",
         f"Each record starts from the one above it:\n{table(for_reading(found.levels))}",
     ]
     if len(found.offences):

@@ -3,16 +3,15 @@
 import json
 import os
 import pty
-import shutil
 import subprocess
 import sys
 from contextlib import suppress
-from urllib.parse import urlsplit
 
 import pytest
 
 import kbquality
 from kbquality import KbqError
+from kbquality.graph import queries
 
 
 @pytest.fixture
@@ -78,26 +77,25 @@ def test_help_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_neo4j_browser_shows_a_result(store, export, kbq):
-    from playwright.sync_api import expect, sync_playwright
+def test_neo4j_browser_shows_a_result_and_a_styled_picture(store, export, kbq, browser_page):
+    from playwright.sync_api import expect
 
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("needs Chromium on the PATH")
-    kbquality.load(export, store=store)
-    login = json.loads(kbq(store, "browser", "--format", "json").stdout)
-    with sync_playwright() as playwright:
-        # No name resolves, so that neither the page nor Chromium itself leaves this machine.
-        offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-        page = playwright.chromium.launch(executable_path=chromium, args=offline).new_page()
-        page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
-        page.set_default_timeout(120_000)
-        page.goto(login["browser_url"])
-        page.get_by_test_id("username").fill(login["user"])
-        page.get_by_test_id("password").fill(login["password"])
-        page.get_by_test_id("connect").click()
-        page.get_by_text("You are connected").first.wait_for()
+    def run(text):
         page.locator("#monaco-main-editor").click()
-        page.keyboard.insert_text("MATCH (user)-[:MADE]->(:Vandalism) RETURN user.name")
+        page.keyboard.insert_text(text)
         page.keyboard.press("Control+Enter")
-        expect(page.get_by_test_id("frame").first).to_contain_text('"Mallory"', timeout=120_000)
+        return page.get_by_test_id("frame").first
+
+    kbquality.load(export, store=store)
+    login, page = json.loads(kbq(store, "browser", "--format", "json").stdout), browser_page
+    page.goto(login["browser_url"])
+    page.get_by_test_id("username").fill(login["user"])
+    page.get_by_test_id("password").fill(login["password"])
+    page.get_by_test_id("connect").click()
+    page.get_by_text("You are connected").first.wait_for()
+    names = run("MATCH (user)-[:MADE]->(:Vandalism) RETURN user.name")
+    expect(names).to_contain_text('"Mallory"', timeout=120_000)
+    expect(run(":style " + (queries.FOLDER / "style.grass").read_text())).not_to_contain_text('"Mallory"')
+    picture = run((queries.FOLDER / "questions/vandal_trail.cypher").read_text())
+    expect(picture.locator('circle[fill="#D55E00"]').first).to_be_attached(timeout=60_000)
+    expect(picture.locator("g.node", has_text="Mallory")).to_have_count(1)
