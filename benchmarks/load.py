@@ -30,12 +30,13 @@ import sys
 from pathlib import Path
 from kbquality.progress import SILENT
 from kbquality.sources.files import find_files
+from kbquality.sources.filters import Wanted
 from kbquality.staging.archive import Archive
 from kbquality.staging.stage import Staging
 
 folder = Path(sys.argv[2])
 staging = Staging(Archive(folder / "archive.sqlite"), folder / "staging")
-staging.stage(find_files([sys.argv[1]]), False, None, SILENT)
+staging.stage(find_files([sys.argv[1]]), Wanted(), False, None, SILENT)
 """
 
 

@@ -18,6 +18,7 @@ from kbquality.graph.writing import write_load
 from kbquality.locks import exclusive
 from kbquality.overview import Status, status
 from kbquality.sources.files import find_files
+from kbquality.sources.filters import Wanted
 from kbquality.staging.archive import Archive
 from kbquality.staging.stage import StagedLoad, Staging
 from kbquality.store import Store, StoreLike, as_store, refuse_foreign
@@ -34,6 +35,8 @@ class LoadResult:
 
     revisions: int
     pages: int
+    entities: int  # from dumps and triples
+    log_events: int
     problems: list[str]
     seconds: float
     status: Status
@@ -67,11 +70,13 @@ def load(
                 done.append(_write(store, staging, unfinished))
             elif not files:
                 raise KbqError("Name at least one file or folder to load.")
-            if files and (staged := staging.stage(files, skip_bad, workers, store.progress)):
+            if files and (staged := staging.stage(files, Wanted(), skip_bad, workers, store.progress)):
                 done.append(_write(store, staging, staged))
     return LoadResult(
         revisions=sum(each.revisions for each in done),
         pages=sum(each.pages for each in done),
+        entities=sum(each.entities for each in done),
+        log_events=sum(each.log_events for each in done),
         problems=[problem for each in done for problem in each.problems],
         status=status(store=store),
         seconds=time.monotonic() - started,

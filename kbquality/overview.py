@@ -23,6 +23,7 @@ class Status:
     pages: int = 0
     users: int = 0
     statement_versions: int = 0
+    log_events: int = 0
     reverts: int = 0
     reverted: int = 0
     vandalism: int | None = None  # None when nothing in the store can tell a rollback
@@ -48,9 +49,9 @@ def status(*, store: StoreLike = None) -> Status:
     return Status(
         place,
         wiki=state.wiki.name,
-        first_time=state.first_time,
-        last_time=state.last_time,
-        unknown_after=state.last_time - REVERT_WINDOW,
+        first_time=state.first_time if state.has_history else None,
+        last_time=state.last_time if state.has_history else None,
+        unknown_after=state.last_time - REVERT_WINDOW if state.has_history else None,
         unavailable=missing,
         warnings=state.warnings,
         loads=state.loads,
@@ -62,7 +63,9 @@ def unavailable(loaded: Loaded) -> dict[str, str]:
     """Why the store cannot answer about `vandalism`, or about `statements` and so classes."""
     has, wiki = loaded.graph.rows("store/evidence")[0], loaded.state.wiki
     missing = {}
-    if not has["summaries"]:
+    if not loaded.state.has_history:
+        missing["vandalism"] = "The store holds no edit history."
+    elif not has["summaries"]:
         missing["vandalism"] = (
             "The history has no edit summaries, so rollbacks cannot be told from other reverts."
         )
@@ -77,6 +80,6 @@ def unavailable(loaded: Loaded) -> dict[str, str]:
         )
     elif not has["content"]:
         missing["statements"] = (
-            "The history was loaded without content. Load a full-text dump of the same items."
+            "The history was loaded without content. Load the same items from a full-text or JSON dump."
         )
     return missing

@@ -3,7 +3,7 @@
 // A row for each page, with a list for each column. A group goes by the id of its first revision.
 WITH /*$bots*/null AS bots
 MATCH (page:Item|Page)
-WHERE page.page_id IS NOT NULL AND coalesce(page.namespace, 0) = 0
+WHERE page.title IS NOT NULL AND coalesce(page.namespace, 0) = 0
   AND NOT coalesce(page.id, page.title) IN /*$sandboxes*/["Q4115189"]
 CALL (page, bots) {
   MATCH (page)<-[:EDITS]-(revision)<-[:MADE]-(editor)

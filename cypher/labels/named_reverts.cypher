@@ -1,5 +1,5 @@
 // Which edits are rollbacks, undos and restores? Writes REVERTS, after labels/identity_reverts.
-// Anyone can type a wording, so each claim is checked against the history. With `plain_names`, for a
+// Anyone can type a wording, so a claim with no tag is checked against the history. With `plain_names`, for a
 // language whose wordings we do not know, a summary can name the reverted editor without a link.
 UNWIND /*$starts*/[] AS start
 MATCH (first:Revision {id: start})-[:EDITS]->(page)
@@ -10,13 +10,14 @@ WHERE (revert.claimed_revert IS NOT NULL OR revert.claimed_user IS NOT NULL
 MATCH (author)-[:MADE]->(revert)-[:FOLLOWS]->(previous)<-[:MADE]-(victim)
 WHERE revert.after_gap OR NOT coalesce(revert.sha1 = previous.sha1, false)
 OPTIONAL MATCH (named:Revision {id: revert.claimed_revision})
-WITH start, page, revert, author, victim, revert.claimed_revert AS claim,
+WITH start, page, revert, author, victim,
+     revert.claimed_revert AS claim, split(coalesce(revert.tags, ''), ',') AS tags,
      CASE WHEN named.position < revert.position AND EXISTS { (named)-[:EDITS]->(own) WHERE own = page }
           THEN named END AS named,
      COLLECT { MATCH (revert)-[:REVERTS]->(undone) RETURN undone } AS identical
-CALL (page, revert, author, victim, claim, named, identical) {
+CALL (page, revert, author, victim, claim, tags, named, identical) {
   // A rollback undoes the last editor's whole run of edits.
-  WITH * WHERE coalesce(claim, 'rollback') = 'rollback' AND revert.after_gap IS NULL
+  WITH * WHERE coalesce(claim, 'rollback') = 'rollback' AND revert.after_gap IS NULL AND NOT (claim IS NULL AND 'mw-manual-revert' IN tags)
   MATCH (revert) (()-[:FOLLOWS]->(step) WHERE EXISTS {
           (step)<-[:MADE]-(editor) WHERE editor = victim OR editor.kind = 'hidden' = victim.kind
         })+ (edit)
@@ -35,6 +36,7 @@ CALL (page, revert, author, victim, claim, named, identical) {
          WHEN claim IS NULL THEN CASE WHEN names_them AND restored THEN run END
          WHEN restored THEN run
          WHEN within_run THEN identical
+         WHEN 'mw-rollback' IN tags THEN run
          WHEN restored IS NULL AND names_them AND size(identical) = 0 THEN run
        END AS undone, exact, run
   // In an unknown wording, only an undo gives the number of the revision.
@@ -42,7 +44,7 @@ CALL (page, revert, author, victim, claim, named, identical) {
        CASE WHEN claim IS NULL
                  AND any(edit IN run WHERE revert.comment =~ '(?s).*(?<![\\d.:])' + edit.id + '(?![\\d:]|\\.\\d).*')
             THEN 'undo' ELSE 'rollback' END AS kind
-  WHERE kind = 'undo' OR author.kind IN ['registered', 'bot']
+  WHERE kind = 'undo' OR 'mw-rollback' IN tags OR author.kind IN ['registered', 'bot']
   RETURN kind, undone, exact
 
   UNION ALL

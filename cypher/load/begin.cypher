@@ -6,6 +6,6 @@ MERGE (load:Load {number: row.number})
 ON CREATE SET load += row.properties,
               load.written = 0,
               load.loaded_at = datetime({timezone: 'Z'}),
-              load.first_time = datetime({epochSeconds: row.first_time, timezone: 'Z'}),
-              load.last_time = datetime({epochSeconds: row.last_time, timezone: 'Z'})
+              load.first_time = datetime(row.first_time),
+              load.last_time = datetime(row.last_time)
 RETURN load.written AS written

@@ -16,7 +16,8 @@ CALL (nameless, account) {
   CREATE (account)-[:MADE]->(revision)
 }
 SET account.last_edit = CASE WHEN nameless.last_edit > account.last_edit
-                             THEN nameless.last_edit ELSE account.last_edit END
+                             THEN nameless.last_edit ELSE account.last_edit END,
+    account.flagged = coalesce(account.flagged OR nameless.flagged, account.flagged, nameless.flagged)
 DETACH DELETE nameless
 WITH shared
 UNWIND shared AS page

@@ -19,7 +19,7 @@ CALL (cleared) {
 }
 CALL (cleared) {
   UNWIND cleared AS row
-  MATCH (item:Item {id: row.item}) WHERE NOT (item)<-[:EDITS]-()
+  MATCH (item:Item {id: row.item}) WHERE NOT (item)-[:EDITS|HAS|HAS_TERM]-()
   SET item = {id: item.id, name: item.id}
 }
 CALL (cleared) {

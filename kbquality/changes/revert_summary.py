@@ -65,3 +65,12 @@ def revert_claim(comment: str) -> RevertClaim | None:
         return None
     number = re.search(rf"(?<![\w.]){_NUMBER}(?![.\w]\w)", words.replace(linked, ""), re.ASCII)
     return RevertClaim(None, int(number[1]) if number else None, linked, good_faith)
+
+
+def kind_by_tags(tags: tuple[str, ...], worded: str | None) -> str | None:
+    """The wiki's own tags come before the kind that a summary claims. A restore has no tag of its own."""
+    if "mw-rollback" in tags:
+        return "rollback"
+    if "mw-undo" in tags:
+        return "undo"
+    return None if "mw-manual-revert" in tags and worded == "rollback" else worded

@@ -1,7 +1,7 @@
 """Commands about trust: reputation and blame."""
 
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -51,7 +51,7 @@ def reputation(
 
     opened, limit = open_store(store, uri), rows_to_show(limit, output_format, 20)
     if subject is None:
-        ranked = kind.value if kind else "editor"
+        ranked: Any = kind.value if kind else "editor"
         rows = kbquality.rank_reputation(
             ranked, store=opened, as_of=as_of, class_id=class_id, worst_first=worst, limit=limit
         )

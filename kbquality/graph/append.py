@@ -15,7 +15,7 @@ _BLANK_REVISION = {column.name: None for column in tables.REVISIONS.properties i
 
 def create_indexes(graph: Graph) -> None:
     with graph.transaction(write=True) as transaction:
-        for table in tables.APPENDED:
+        for table in tables.ALL:
             if table.key not in (None, tables.ROW):
                 transaction.run_text(
                     f"CREATE CONSTRAINT kbq_{table.name} IF NOT EXISTS "
@@ -36,12 +36,20 @@ def append(transaction: Transaction, batch: Batch) -> None:
     if ids := _named_items(data).to_pylist():
         transaction.run("load/named_items", ids=ids)
     for table in tables.APPENDED:
-        for start in range(0, len(data[table.name]), _ROWS_A_QUERY):
-            cleared += transaction.run(
-                f"load/{table.name}", rows=_rows(table, data[table.name].slice(start, _ROWS_A_QUERY))
-            )
+        cleared += _write(transaction, table, data[table.name])
+    merge(transaction, batch)
     if cleared:
         transaction.run("load/tidy", cleared=cleared)
+
+
+def merge(transaction: Transaction, batch: Batch) -> None:
+    for table in tables.MERGED:
+        _write(transaction, table, batch.table(table))
+
+
+def _write(transaction: Transaction, table: tables.Table, data: pa.Table) -> list[dict[str, Any]]:
+    slices = (data.slice(start, _ROWS_A_QUERY) for start in range(0, len(data), _ROWS_A_QUERY))
+    return [row for each in slices for row in transaction.run(f"load/{table.name}", rows=_rows(table, each))]
 
 
 def _named_items(data: dict[str, pa.Table]) -> "pa.Array[Any]":

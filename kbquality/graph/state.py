@@ -23,9 +23,12 @@ class Load:
     pages: int
     revisions: int
     with_content: int
-    first_time: datetime
-    last_time: datetime
+    entities: int  # from dumps and triples
+    log_events: int
     problems: list[str]  # what --skip-bad left out
+    filters: list[str]  # the options that narrowed it
+    first_time: datetime | None = None  # of its revisions
+    last_time: datetime | None = None
     finished: bool = False
 
 
@@ -39,11 +42,20 @@ class GraphState:
 
     @property
     def first_time(self) -> datetime:
-        return min(load.first_time for load in self.loads)
+        return min(self._times())
 
     @property
     def last_time(self) -> datetime:
-        return max(load.last_time for load in self.loads)
+        return max(self._times())
+
+    @property
+    def has_history(self) -> bool:
+        return any(load.first_time for load in self.loads)
+
+    def _times(self) -> list[datetime]:
+        if not self.has_history:
+            raise KbqError("The store holds no edit history, which this needs. Load some with kbq load.")
+        return [time for load in self.loads for time in (load.first_time, load.last_time) if time]
 
     @property
     def is_foreign(self) -> bool:

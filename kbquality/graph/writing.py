@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
 
 from kbquality.changes.revert_summary import knows_wordings
-from kbquality.graph.append import append, create_indexes
+from kbquality.graph.append import append, create_indexes, merge
 from kbquality.graph.connection import Graph, Transaction
 from kbquality.progress import Progress
 from kbquality.staging import tables
@@ -37,6 +38,7 @@ def write_load(
                 _label(transaction, batch.table(tables.STARTS)["id"].to_pylist() + joined, load)
                 transaction.run("load/advance", number=load.number, written=number + 1)
             progress.advance(1)
+    graph.write("load/kinds")
     graph.write("load/finish", number=load.number)
 
 
@@ -44,6 +46,9 @@ def _label_imported(
     graph: Graph, load: StagedLoad, batch_of: Callable[[int], Batch], progress: Progress
 ) -> None:
     progress.stage("Finding reverts", load.batches, "batches")
+    for number in load.merging:
+        with graph.transaction(write=True) as transaction:
+            merge(transaction, batch_of(number))
     with graph.transaction(write=True) as transaction:
         _join_namesakes(transaction, transaction.run("load/names_without_id")[0]["names"])
 
@@ -69,8 +74,12 @@ def _join_namesakes(transaction: Transaction, names: list[Any]) -> list[int]:
 
 
 def _label(transaction: Transaction, starts: list[Any], load: StagedLoad) -> None:
+    if not starts:
+        return
     plain_names = not knows_wordings(load.wiki.language)
     found = transaction.run("labels/identity_reverts", starts=starts)
+    if load.reports_reverts:
+        found += transaction.run("labels/reported_reverts", starts=starts)
     found += transaction.run("labels/named_reverts", starts=starts, plain_names=plain_names)
     if found:
         transaction.run("labels/settle", starts=list({row["start"] for row in found}))
@@ -78,5 +87,11 @@ def _label(transaction: Transaction, starts: list[Any], load: StagedLoad) -> Non
 
 def _scope(load: StagedLoad) -> dict[str, object]:
     fields = msgspec.to_builtins(load)
-    counts = {name: fields[name] for name in ("files", "problems", "pages", "revisions", "with_content")}
-    return {**fields, "properties": counts | {"name": f"Load {load.number}"}}
+    kept = ("files", "problems", "filters", "pages", "revisions", "with_content", "entities", "log_events")
+    times = {
+        name: datetime.fromtimestamp(fields[name], UTC).isoformat()
+        for name in ("first_time", "last_time")
+        if fields[name] is not None
+    }
+    properties = {name: fields[name] for name in kept} | {"name": f"Load {load.number}"}
+    return {"number": load.number, "wiki": fields["wiki"], "properties": properties, **times}

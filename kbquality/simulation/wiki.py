@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 
 import msgspec
 
-from kbquality.sources.xml_export import text_sha1
+from kbquality.sources.hashes import text_sha1
 
 Claims = Mapping[str, str | list[str] | None]
 

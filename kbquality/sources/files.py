@@ -8,43 +8,44 @@ import os
 import re
 import sys
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
-from kbquality.errors import KbqError
+from kbquality.errors import BadInputError, KbqError
 
-_DUMP_NAME = re.compile(r"\.xml\b|\.(gz|bz2|xz|lzma|zst|7z)$", re.IGNORECASE)
+_DUMP_NAME = re.compile(
+    r"\.xml\b|\.(gz|bz2|xz|lzma|zst|7z|json|jsonl|ndjson|nt|ttl|tsv|csv|parquet)$", re.IGNORECASE
+)
+CUT_SHORT = "it is cut short"
+_START_BYTES = 2**16
 
 
 @dataclass(frozen=True)
 class InputFile:
-    path: Path | None  # None is standard input
+    name: str
     size: int | None
     fingerprint: str  # changes when the file does
-
-    @property
-    def name(self) -> str:
-        return _as_text(self.path or "standard input")
+    open: Callable[[], AbstractContextManager[Any]]  # gives an io.BufferedReader
 
 
 def find_files(sources: Iterable[str | os.PathLike[str]]) -> list[InputFile]:
-    """Each file once. A folder gives the XML and compressed files anywhere below it."""
-    found: dict[str, InputFile] = {}
-    for source in sources:
-        if source == "-":
-            found["-"] = InputFile(None, None, uuid.uuid4().hex)
-            continue
-        for path in _paths(source):
-            info = path.stat()
-            fingerprint = f"{_as_text(path.resolve())}:{info.st_size}:{info.st_mtime_ns}"
-            if path.is_file():
-                found[fingerprint] = InputFile(path, info.st_size, fingerprint)
-            else:
-                found[fingerprint] = InputFile(path, None, uuid.uuid4().hex)
-    return list(found.values())
+    """Each file once. A folder gives the data files anywhere below it."""
+    files = [one_file(path) for source in sources for path in _paths(source)]
+    return list({file.fingerprint: file for file in files}.values())
+
+
+def one_file(source: str | os.PathLike[str]) -> InputFile:
+    if str(source) == "-":
+        return InputFile("standard input", None, uuid.uuid4().hex, lambda: nullcontext(sys.stdin.buffer))
+    path = Path(source).expanduser()
+    info = path.stat()
+    version = f"{_as_text(path.resolve())}:{info.st_size}:{info.st_mtime_ns}"
+    size, fingerprint = (info.st_size, version) if path.is_file() else (None, uuid.uuid4().hex)
+    return InputFile(_as_text(path), size, fingerprint, partial(path.open, "rb"))
 
 
 def _as_text(path: str | Path) -> str:
@@ -53,10 +54,8 @@ def _as_text(path: str | Path) -> str:
 
 
 def _paths(source: str | os.PathLike[str]) -> list[Path]:
-    if re.match(r"https?://", str(source)):
-        raise KbqError(f"{source} is an address. Download it, or pipe it in: curl -sL ADDRESS | kbq load -")
     path = Path(source).expanduser()
-    if source == "" or not path.exists():
+    if source == "" or not (source == "-" or path.exists()):
         raise KbqError(f'There is no file or folder "{source}".')
     if not path.is_dir():
         return [path]
@@ -66,39 +65,63 @@ def _paths(source: str | os.PathLike[str]) -> list[Path]:
         if each.is_file() and _DUMP_NAME.search(each.name) and not each.name.startswith(".")
     ]
     if not dumps:
-        raise KbqError(f"{path} holds no XML or compressed files. Name a dump such as history.xml.bz2.")
+        raise KbqError(f"{path} holds no data files. Name a dump such as history.xml.bz2.")
     return dumps
 
 
-class OpenFile:
-    def __init__(self, raw: io.BufferedReader, content: BinaryIO) -> None:
+class OpenFile(io.RawIOBase):
+    """The uncompressed bytes. Reading past a cut or damage raises BadInputError."""
+
+    def __init__(self, name: str, raw: io.BufferedReader, content: BinaryIO) -> None:
+        self.name = name
+        self.failure: BadInputError | None = None
         self._raw = raw
         self._content = content
+        self.start = self._unread = self._fetch(_START_BYTES)
 
-    def read(self, size: int) -> bytes:
-        try:
-            return self._content.read(size)
-        except EOFError:
-            raise
-        except Exception as error:  # each decompressor has error types of its own
-            raise DamagedError(str(error) or type(error).__name__) from error
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> bytes:
+        """It may give fewer bytes than asked, and gives none only at the end."""
+        if size < 0:
+            return b"".join(iter(partial(self.read, 2**22), b""))
+        data, self._unread = self._unread[:size], self._unread[size:]
+        data = data or self._fetch(size)
+        if size and not data and self.failure:
+            raise self.failure
+        return data
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
     @property
     def position(self) -> int:
         """How far into the compressed bytes the reading is."""
-        return self._raw.tell() if self._raw.seekable() else 0
+        try:
+            return self._raw.tell()
+        except OSError:  # a pipe
+            return 0
 
-
-class DamagedError(Exception):
-    """The decompressor gave up."""
+    def _fetch(self, size: int) -> bytes:
+        try:
+            return b"" if self.failure else self._content.read(size)
+        except KbqError:  # from a download
+            raise
+        except EOFError:
+            self.failure = BadInputError(CUT_SHORT, salvageable=True)
+        except Exception as error:  # each decompressor has error types of its own
+            cause = f"it cannot be decompressed ({str(error) or type(error).__name__})"
+            self.failure = BadInputError(cause, salvageable=True)
+        return b""
 
 
 @contextmanager
 def open_file(file: InputFile) -> Iterator[OpenFile]:
-    with file.path.open("rb") if file.path else nullcontext(sys.stdin.buffer) as stream:
-        raw = cast(io.BufferedReader, stream)
-        with _decompressed(raw) as content:
-            yield OpenFile(raw, content)
+    with file.open() as raw, _decompressed(raw) as content:
+        yield OpenFile(file.name, raw, content)
 
 
 def _decompressed(raw: io.BufferedReader) -> Any:

@@ -1,11 +1,13 @@
 """What every source yields."""
 
+from hashlib import blake2b
 from typing import Literal
 
 import msgspec
 
 # Only "full" has text. Empty full text is blanking; "lost" is text that the source should have and lacks.
 Content = Literal["full", "stub", "lost", "hidden"]
+UNKNOWN_PARENT = -1  # None says that there is no parent
 
 
 class Revision(msgspec.Struct, array_like=True, gc=False):
@@ -14,7 +16,7 @@ class Revision(msgspec.Struct, array_like=True, gc=False):
     id: int
     time: int  # seconds since 1970, UTC
     parent_id: int | None = None
-    user_name: str | None = None  # None when the wiki hid it
+    user_name: str | None = None  # None when the wiki hid it, "" when the source does not say
     user_id: int | None = None  # 0 marks an imported edit
     user_is_ip: bool = False
     comment: str | None = None
@@ -23,10 +25,18 @@ class Revision(msgspec.Struct, array_like=True, gc=False):
     content: Content = "stub"
     size: int | None = None
     sha1: str | None = None  # base 36
+    tags: tuple[str, ...] = ()
+    by_bot: bool | None = None  # by the editor's groups or the edit's flag; None when the source cannot tell
+    reverted_by: int | None = None  # the source's own finding: the first edit that restored earlier content
+    named: tuple[str, ...] | None = None  # the members that it changed as values, once its text is dropped
+
+    def follows_gap(self, previous: "Revision | None") -> bool:
+        # Ids grow with time, so a parent with a higher id than the previous revision lies between the two.
+        return self.parent_id is not None and (previous is None or self.parent_id > previous.id)
 
 
 class Page(msgspec.Struct, frozen=True, array_like=True):
-    id: int
+    id: int  # 0 when the source gives only the title
     title: str
     namespace: int
     entity_id: str | None = None
@@ -34,7 +44,16 @@ class Page(msgspec.Struct, frozen=True, array_like=True):
     @property
     def key(self) -> str:
         # An entity keeps its id when deletion and restoration give its page a new one.
-        return self.entity_id or str(self.id)
+        return self.entity_id or str(self.node_id)
+
+    @property
+    def node_id(self) -> int:
+        return self.id or self.stand_in_id
+
+    @property
+    def stand_in_id(self) -> int:
+        """Negative. It keys a page that is known by title alone, until a source gives its id."""
+        return -1 - (int.from_bytes(blake2b(self.title.encode(), digest_size=8).digest()) >> 2)
 
 
 class PageRevisions(msgspec.Struct):
@@ -43,6 +62,33 @@ class PageRevisions(msgspec.Struct):
     page: Page
     revisions: list[Revision]
     texts: list[bytes]
+
+
+class Entity(msgspec.Struct, array_like=True, gc=False):
+    """An entity as a dump or a query shows it, with no history. Archives hold these fields by position.
+
+    It is whole, in `json`, or else some `facts` and `terms` of it, which may come in several records.
+    """
+
+    id: str
+    time: int | None = None  # of its latest revision, where the source says
+    json: bytes | None = None  # Wikibase's own shape
+    from_rdf: bool = False  # so `json` is rebuilt, and yields to an original of the same time
+    facts: list[tuple[str, str, str, str | None]] = []  # property, type, value and detail, as in a Statement
+    terms: list[tuple[str, str, str]] = []  # kind, language and value, as in a Term
+
+
+class LogEvent(msgspec.Struct, array_like=True, gc=False):
+    """A block, or a change of rights. Archives hold these fields by position."""
+
+    type: Literal["block", "rights"]
+    time: int
+    target: str  # a user name, address or range, with no prefix
+    action: str  # block, reblock, unblock, rights or autopromote
+    id: int | None = None
+    until: int | None = None  # when a block ends; None if never or unknown
+    groups: tuple[str, ...] | None = None  # after a change of rights
+    old_groups: tuple[str, ...] | None = None
 
 
 class Wiki(msgspec.Struct, frozen=True):

@@ -4,16 +4,16 @@ import csv
 import io
 import os
 import re
-import sys
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import islice
-from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
-from kbquality.errors import KbqError
+from kbquality.errors import BadInputError, KbqError
+from kbquality.sources.files import OpenFile, one_file, open_file
 
 File = str | os.PathLike[str]
 _T = TypeVar("_T")
@@ -25,7 +25,7 @@ _HAS_YEAR = re.compile(r"\d{4}|\d\d?[ -][A-Za-z]{3,}[ -]\d\d")
 
 
 def read_table(
-    path: File,
+    source: File | OpenFile,
     columns: Mapping[str, Sequence[str]],
     *,
     optional: Collection[str] = (),
@@ -37,7 +37,8 @@ def read_table(
     An `optional` column that the file lacks is absent from the result. With `bare`, a file with no header is
     a list of the first wanted column, which starts at the first line or cell that `bare` accepts.
     """
-    text = _text(path)
+    path = source.name if isinstance(source, OpenFile) else source
+    text = _text(source, path)
     if not text.strip():
         raise KbqError(f"{path} is empty.")
     try:
@@ -111,10 +112,12 @@ def _year_first(cells: "pd.Series[str]", path: File) -> "pd.Series[str]":
     return cells.map(rewritten)
 
 
-def _text(path: File) -> str:
+def _text(source: File | OpenFile, path: File) -> str:
     try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).expanduser().read_bytes()
-        return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+        with nullcontext(source) if isinstance(source, OpenFile) else open_file(one_file(source)) as file:
+            return io.TextIOWrapper(io.BytesIO(file.read()), encoding="utf-8-sig").read()
+    except BadInputError as problem:
+        raise KbqError(f"{problem.in_file(str(path))}. Fetch it again.") from None
     except OSError as error:
         raise KbqError(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:

@@ -1,6 +1,5 @@
 """Parses one block of a MediaWiki XML export, version 0.3 or later, into records."""
 
-import hashlib
 import html
 import re
 from datetime import UTC, datetime
@@ -9,13 +8,14 @@ from typing import NamedTuple
 from lxml import etree
 
 from kbquality.errors import BadInputError
-from kbquality.sources.records import Content, Page, PageRevisions, Revision, Wiki
+from kbquality.sources.blocks import Parsed
+from kbquality.sources.filters import Wanted
+from kbquality.sources.hashes import EMPTY_SHA1, text_sha1
+from kbquality.sources.records import UNKNOWN_PARENT, Content, Page, PageRevisions, Revision, Wiki
+from kbquality.sources.wikis import page_of
 
-EMPTY_SHA1 = "phoiac9h4m842xq45sp7s6u21eteeq1"
-
-_ENTITY_TITLE = re.compile(r"(?:[^:]+:)?([QPL][1-9]\d*)")
-_ENTITY_MODELS = {"wikibase-item", "wikibase-property", "wikibase-lexeme"}
-_WIKIDATA_ENTITY_NAMESPACES = {0, 120, 146}
+_NUMERIC_ID = re.compile(rb"numeric-id(?:&quot;|\"):(\d+)")
+_LINK = re.compile(rb"\[\[(?:\w+:)?([QPLq]\d+)")
 _TITLE = re.compile(rb"<title>([^<]*)</title>")
 _ONE_REVISION = b"<mediawiki><page>%s<revision>%s</page></mediawiki>"
 _LARGEST_ID = 2**62
@@ -24,21 +24,42 @@ _LARGEST_ID = 2**62
 class Site(NamedTuple):
     wiki: Wiki
     namespaces: dict[str, int]
+    gives_parents: bool
 
 
-class ParsedBlock(NamedTuple):
-    pages: list[PageRevisions]
-    problems: list[BadInputError]  # what had to be left out
-
-
-def parse_block(block: bytes, site: Site) -> ParsedBlock:
+def parse_block(site: Site, block: bytes, wanted: Wanted) -> Parsed:
+    if wanted.members is not None:
+        block = _without_strangers(block, wanted.members)
     try:
-        return _parse(block, site)
+        parsed = _parse(block, site)
     except BadInputError as problem:
-        return _salvage(block, site, problem) if problem.salvageable else ParsedBlock([], [problem])
+        parsed = _salvage(block, site, problem) if problem.salvageable else Parsed([], [problem])
+    if wanted.since is not None and not site.gives_parents:  # or the first one kept would pass for a creation
+        for revision in (each for found in parsed.pages for each in found.revisions):
+            revision.parent_id = revision.parent_id or UNKNOWN_PARENT
+    return parsed
 
 
-def _salvage(block: bytes, site: Site, problem: BadInputError) -> ParsedBlock:
+def _without_strangers(block: bytes, members: frozenset[str]) -> bytes:
+    """Leaves out, unparsed, the pages in which no member's id occurs."""
+
+    def concerns_a_member(page: bytes) -> bool:
+        title = (last_title(page[:1024]) or "").rpartition(":")[2]
+        return (
+            title in members
+            or any(link.decode().upper() in members for link in _LINK.findall(page))
+            or any(
+                f"{letter}{number.decode()}" in members
+                for number in set(_NUMERIC_ID.findall(page))
+                for letter in "QPL"
+            )
+        )
+
+    head, *pages = block.rpartition(b"</mediawiki>")[0].split(b"<page>")
+    return b"<page>".join([head, *filter(concerns_a_member, pages)]) + b"</mediawiki>"
+
+
+def _salvage(block: bytes, site: Site, problem: BadInputError) -> Parsed:
     """Parse each revision alone, so that a flaw costs only the one that holds it."""
     pages: dict[Page, PageRevisions] = {}
     problems = []
@@ -48,16 +69,16 @@ def _salvage(block: bytes, site: Site, problem: BadInputError) -> ParsedBlock:
             try:
                 parsed = _parse(_ONE_REVISION % (header, revision), site)
             except BadInputError as flaw:
-                parsed = ParsedBlock([], [flaw])
+                parsed = Parsed([], [flaw])
             problems += parsed.problems
             for found in parsed.pages:
                 kept = pages.setdefault(found.page, PageRevisions(found.page, [], []))
                 kept.revisions += found.revisions
                 kept.texts += found.texts
-    return ParsedBlock(list(pages.values()), problems or [problem])
+    return Parsed(list(pages.values()), problems or [problem])
 
 
-def _parse(block: bytes, site: Site) -> ParsedBlock:
+def _parse(block: bytes, site: Site) -> Parsed:
     parser = etree.XMLParser(
         huge_tree=True,
         remove_blank_text=True,
@@ -87,21 +108,12 @@ def _parse(block: bytes, site: Site) -> ParsedBlock:
             else:
                 found.revisions.append(revision)
                 found.texts.append(text)
-    return ParsedBlock([found for found in pages.values() if found.revisions], problems)
+    return Parsed([found for found in pages.values() if found.revisions], problems)
 
 
 def last_title(xml: bytes) -> str | None:
     titles = _TITLE.findall(xml)
     return html.unescape(titles[-1].decode(errors="replace")) if titles else None
-
-
-def text_sha1(text: bytes) -> str:
-    number = int.from_bytes(hashlib.sha1(text).digest())
-    digits = []
-    for _ in range(len(EMPTY_SHA1)):
-        number, digit = divmod(number, 36)
-        digits.append("0123456789abcdefghijklmnopqrstuvwxyz"[digit])
-    return "".join(reversed(digits))
 
 
 def _syntax_problem(block: bytes, error: etree.XMLSyntaxError) -> BadInputError:
@@ -125,13 +137,7 @@ def _page(element: etree._Element, site: Site) -> Page:
     written = element.findtext("ns")
     prefix, colon, _ = title.partition(":")
     namespace = int(written) if written else site.namespaces.get(prefix, 0) if colon else 0
-    entity = _ENTITY_TITLE.fullmatch(title)
-    if entity and (
-        (site.wiki.host == "www.wikidata.org" and namespace in _WIKIDATA_ENTITY_NAMESPACES)
-        or any(model.text in _ENTITY_MODELS for model in element.iterfind("revision/model"))
-    ):
-        return Page(page_id, title, namespace, entity[1])
-    return Page(page_id, title, namespace)
+    return page_of(site.wiki, page_id, title, namespace, element.findtext("revision/model"))
 
 
 def _revision(element: etree._Element) -> tuple[Revision, bytes]:

@@ -30,18 +30,17 @@ CREATE TABLE IF NOT EXISTS sources (
 CREATE TABLE IF NOT EXISTS fragments (
     id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER, page TEXT,
     first_time INTEGER, first_id INTEGER, last_time INTEGER, last_id INTEGER, highest_id INTEGER,
-    revisions INTEGER, text_bytes INTEGER, ids BLOB, records BLOB, texts BLOB
+    revisions INTEGER, text_bytes INTEGER, ids BLOB, records BLOB, texts BLOB, stand_in TEXT
 );
 CREATE INDEX IF NOT EXISTS fragments_by_page ON fragments (page);
 CREATE INDEX IF NOT EXISTS fragments_by_source ON fragments (source);
+CREATE INDEX IF NOT EXISTS fragments_by_stand_in ON fragments (stand_in) WHERE stand_in IS NOT NULL;
 CREATE TABLE IF NOT EXISTS homes (revision INTEGER PRIMARY KEY, page TEXT);
 -- A history merge moves revisions between pages, so two dumps can disagree. The newer page gets them.
 CREATE TEMP TABLE strays (page TEXT, revision INTEGER, PRIMARY KEY (page, revision));
 CREATE TEMP TRIGGER contest BEFORE UPDATE ON homes BEGIN
-    INSERT OR IGNORE INTO strays VALUES (
-        iif((length(NEW.page), NEW.page) < (length(OLD.page), OLD.page), NEW.page, OLD.page), OLD.revision
-    );
-    SELECT RAISE(IGNORE) WHERE (length(NEW.page), NEW.page) < (length(OLD.page), OLD.page);
+    INSERT OR IGNORE INTO strays VALUES (iif(yields(NEW.page, OLD.page), NEW.page, OLD.page), OLD.revision);
+    SELECT RAISE(IGNORE) WHERE yields(NEW.page, OLD.page);
 END;
 """
 _COLUMNS = ", ".join(Fragment._fields)
@@ -69,6 +68,7 @@ class _Outline(NamedTuple):
 class Archive:
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path, isolation_level=None)
+        self._db.create_function("yields", 2, lambda page, other: _claim(page) < _claim(other))
         self._db.executescript(_SCHEMA)
 
     def close(self) -> None:
@@ -119,11 +119,15 @@ class Archive:
             "UPDATE sources SET state = ?, read_bytes = ? WHERE id = ?", (state, read_bytes, source_id)
         )
 
-    def staged_revisions(self) -> int:
-        return int(self._db.execute(f"SELECT total(revisions) FROM fragments WHERE {_STAGED}").fetchone()[0])
+    def staged_weight(self) -> int:
+        query = (
+            f"SELECT total(iif(revisions, revisions, 1 + text_bytes / 2000)) FROM fragments WHERE {_STAGED}"
+        )
+        return int(self._db.execute(query).fetchone()[0])
 
     def staged_work(self) -> Iterator[PageWork]:
         """Each page that the staged fragments touch. Run it in the transaction that accepts them."""
+        self._identify_pages()
         claim = (
             "INSERT INTO homes VALUES (?, ?) "
             "ON CONFLICT DO UPDATE SET page = excluded.page WHERE page != excluded.page"
@@ -136,7 +140,7 @@ class Archive:
         for page, revision in self._db.execute("DELETE FROM strays RETURNING page, revision"):
             strays.setdefault(page, set()).add(revision)
         # A page gives its revisions up before another takes them.
-        for page in sorted(strays, key=lambda page: (len(page), page)):
+        for page in sorted(strays, key=_claim):
             yield self._work(page, frozenset(strays[page]))
         for (page,) in self._db.execute(
             f"SELECT page FROM fragments WHERE {_STAGED} GROUP BY page ORDER BY min(id)"
@@ -150,6 +154,18 @@ class Archive:
 
     def accept_staged(self) -> None:
         self._db.execute("UPDATE sources SET state = 'loaded' WHERE state != 'loaded'")
+
+    def _identify_pages(self) -> None:
+        """Stage again, under its id, each page that was known by title alone and now has one."""
+        self._db.execute(
+            f"INSERT INTO fragments (source, {_COLUMNS})"
+            " SELECT (SELECT max(id) FROM sources WHERE state != 'loaded'), known,"
+            f" {', '.join(Fragment._fields[1:])} FROM ("
+            "   SELECT *, (SELECT page FROM fragments WHERE stand_in = unknown.page"
+            "              ORDER BY last_time DESC, page DESC LIMIT 1) AS known"
+            "   FROM fragments unknown WHERE page GLOB '-*'"
+            " ) WHERE known IS NOT NULL ORDER BY id"
+        )
 
     def _work(self, page: str, strays: frozenset[int]) -> PageWork:
         rows = self._db.execute(
@@ -166,6 +182,7 @@ class Archive:
         extends = (
             bool(stored)
             and not strays
+            and all(each.revisions for each in outlines)
             and min(held.fragment[1:3] for held in staged) > stored[-1].last
             and min(min(array("q", held.fragment.ids)) for held in staged) > max(o.highest_id for o in stored)
         )
@@ -177,6 +194,11 @@ class Archive:
         query = f"SELECT source, {_COLUMNS} FROM fragments WHERE id = ?"
         source, *columns = self._db.execute(query, (fragment_id,)).fetchone()
         return Held(fragment_id, source, Fragment(*columns))
+
+
+def _claim(page: str) -> tuple[bool, bool, int, str]:
+    """Of two pages that have one revision, the greater keeps it."""
+    return not page.startswith("-"), page[0].isalpha(), len(page), page
 
 
 def _tail(stored: list[_Outline]) -> list[_Outline]:

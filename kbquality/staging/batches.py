@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 
 from kbquality.changes.entity import UnreadableEntityError
 from kbquality.changes.survival import WINDOW
-from kbquality.sources.records import Wiki
+from kbquality.sources.records import LogEvent, Page, Wiki
 from kbquality.staging import tables
 from kbquality.staging.builder import PageBuilder, Rows
-from kbquality.staging.fragments import Fragment
+from kbquality.staging.fragments import Fragment, entity_of, events_of
 from kbquality.staging.history import Entry, Held, History, merge
 
 # Times stay seconds since 1970 until they reach Neo4j.
@@ -67,29 +67,70 @@ def build_batch(pages: list[PageWork], wiki: Wiki) -> Batch:
 
 
 def _build_page(work: PageWork, wiki: Wiki, rows: Rows, batch: Batch, counts: Counter[str]) -> None:
-    replaced = work.staged if work.extends else work.stored + work.staged
-    history = merge(replaced, work.strays)
-    known = merge(work.stored) if work.stored else None
-    if known and not work.extends and known.records() == history.records():
-        batch.dropped_fragments += [held.id for held in work.staged]
+    stored, staged = ([held for held in each if held.fragment.revisions] for each in work[:2])
+    others, new_others = _without_revisions(work, batch)
+    if others and others[0].holds_events:
+        events = events_of(others[0]) if new_others else []
+        rows.tables[tables.LOG_EVENTS.name] += map(_event_row, events)
+        counts["log_events"] += len(events)
+        return
+    replaced = staged if work.extends else stored + staged
+    if replaced:
+        history = merge(replaced, work.strays)
+    else:
+        history = History(Page(0, others[0].page, 0, others[0].page), [], True)
+    known = merge(stored) if stored else None
+    if not (work.extends or new_others) and (known.records() == history.records() if known else not staged):
+        batch.dropped_fragments += [held.id for held in staged]
         return
     page = history.page
     if known and work.extends:
         builder = _resumed(known, history, wiki, work.stored_revisions)
     else:
         builder = PageBuilder(page, wiki, 0)
-        if known:
-            rows.tables[tables.REBUILT.name].append((page.entity_id, None if page.entity_id else page.id))
+        if work.stored:
+            rows.tables[tables.REBUILT.name].append(builder.owner)
     builder.write_to(rows)
     problems = len(batch.unreadable)
     for entry in history.entries:
         _add(builder, entry, page.title, batch)
-    if history.entries:
+    if others:
+        try:
+            builder.catch_up([entity_of(each) for each in others])
+        except UnreadableEntityError as error:  # nothing of this load's copies is kept
+            copies = [held for held in work.staged if not held.fragment.revisions]
+            batch.unreadable.append(Unreadable(copies[0].source, page.title, f"it is no entity ({error})"))
+            batch.dropped_fragments += [held.id for held in copies]
+        counts["entities"] += new_others
+    if history.entries or others:
         builder.finish()
+    if history.entries:
         _count(history, None if work.extends else known, batch, counts)
     if not history.is_tidy or len(batch.unreadable) > problems:
         batch.dropped_fragments += [held.id for held in replaced]
         batch.new_fragments += history.repacked()
+
+
+def _without_revisions(work: PageWork, batch: Batch) -> tuple[list[Fragment], bool]:
+    """Those fragments, each once, and whether any is new."""
+    found = dict.fromkeys(held.fragment for held in work.stored if not held.fragment.revisions)
+    stored = len(found)
+    for held in work.staged:
+        if not held.fragment.revisions:
+            if held.fragment in found:
+                batch.dropped_fragments.append(held.id)
+            found[held.fragment] = None
+    return list(found), len(found) > stored
+
+
+def _event_row(event: LogEvent) -> tuple[object, ...]:
+    groups = [None if each is None else ",".join(sorted(each)) for each in (event.groups, event.old_groups)]
+    return (
+        f"{event.type} {event.time} {event.target}",
+        f"{event.action} {event.target}",
+        *(event.id, event.type, event.action, event.time, event.target, event.until, *groups),
+        "bot" in (*(event.groups or ()), *(event.old_groups or ())) or None,
+    )
 
 
 def _resumed(known: History, history: History, wiki: Wiki, stored_revisions: int) -> PageBuilder:
@@ -118,6 +159,7 @@ def _count(history: History, known: History | None, batch: Batch, counts: Counte
     counts["pages"] += 1
     for revision in (entry.revision for entry in history.entries):
         counts["revisions"] += revision.id not in before
+        counts["reported_reverts"] += revision.reverted_by is not None
         # A revision that the store holds can gain its content, or have it hidden.
         counts["with_content"] += (revision.content == "full") - (before.get(revision.id) == "full")
     first, last = history.entries[0].revision.time, history.entries[-1].revision.time

@@ -1,5 +1,6 @@
 """Walks a page's history and writes the rows of its graph."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable
 from typing import Any
@@ -8,16 +9,20 @@ from msgspec.structs import astuple
 
 from kbquality.changes.editors import Editor, editor_of
 from kbquality.changes.entity import EntityDiff, EntityState, Statement, Term, make_term
+from kbquality.changes.naming import named_items
+from kbquality.changes.revert_summary import kind_by_tags
+from kbquality.changes.snapshots import catch_up
 from kbquality.changes.summary import Summary, parse_summary
 from kbquality.changes.survival import Survival
 from kbquality.changes.text import TextState
-from kbquality.sources.records import Page, Revision, Wiki
+from kbquality.sources.records import UNKNOWN_PARENT, Entity, Page, Revision, Wiki
 from kbquality.staging import tables
 
 MAX_PASSAGE_CHARACTERS = 10_000  # blanking a page and restoring it would each store the whole text
 
 _NO_SUMMARY = Summary()
-_NO_CLAIM = (None, None, None, None)
+_NO_CLAIM = (None, None, None)
+_CREATION = re.compile(r"/\* (wbeditentity-create|wbcreate-new|special-create-)")
 _REMOVED_BY, _UNTIL = 3, 5  # in the row of a statement or a term
 _CONTENT_TYPES = {"label": "text", "description": "text", "alias": "text", "sitelink": "sitelink"}
 
@@ -28,11 +33,12 @@ class Rows:
     def __init__(self) -> None:
         self.tables: defaultdict[str, list[Any]] = defaultdict(list)
         self.last_edits: dict[Editor, int] = {}
+        self.flags: set[tuple[str, bool]] = set()
 
     def of(self, table: tables.Table) -> list[Any]:
         if table is tables.USERS:
             return [(*editor, time) for editor, time in self.last_edits.items()]
-        return self.tables[table.name]
+        return sorted(self.flags) if table is tables.FLAGS else self.tables[table.name]
 
 
 class _Change:
@@ -54,12 +60,14 @@ class PageBuilder:
 
     def __init__(self, page: Page, wiki: Wiki, position: int) -> None:
         self._page = page
-        self._owner = (page.entity_id, None) if page.entity_id else (None, page.id)
+        self.owner = (page.entity_id, None) if page.entity_id else (None, page.node_id)
         self._state = EntityState() if page.entity_id else TextState(wiki.category_namespace)
         self._survival = Survival()
         self._position = position
         self._previous: Revision | None = None
         self._state_is_current = False  # the state is the previous revision's content
+        self._content_time: int | None = None
+        self._ended: list[Statement | Term] = []
         self.write_to(Rows())
 
     def write_to(self, rows: Rows) -> None:
@@ -71,34 +79,47 @@ class PageBuilder:
     def add(self, revision: Revision, text: bytes) -> None:
         """Take the next revision. UnreadableEntityError leaves the builder as it was."""
         previous, parent = self._previous, revision.parent_id
-        # Ids grow with time, so a parent with a higher id than the previous revision lies between the two.
-        after_gap = parent is not None and (previous is None or parent > previous.id)
-        creates = self._position == 0 and parent is None
+        creates = self._position == 0 and (
+            parent is None
+            or (parent == UNKNOWN_PARENT and _CREATION.match(revision.comment or "") is not None)
+        )
+        after_gap = not creates and revision.follows_gap(previous)
         change = None
         if revision.content == "full":
             change = self._read(text, credited=creates or (self._state_is_current and not after_gap))
-            self._write_versions(change, revision)
+            self._write_versions(change.diff, revision.id if change.credited else None, revision.time)
+            self._ended += change.diff.removed
+            self._content_time = revision.time
             self._state_is_current = True
         elif previous is None or revision.sha1 is None or revision.sha1 != previous.sha1:
             self._state_is_current = False
         editor = editor_of(revision)
         if revision.time > self._rows.last_edits.get(editor, -(2**62)):
             self._rows.last_edits[editor] = revision.time
+        if revision.by_bot is not None and editor.kind in ("registered", "bot"):
+            self._rows.flags.add((editor.key, revision.by_bot))
         credited = change if change and change.credited else None
         self._write_revision(revision, editor, credited, after_gap, creates)
         self._judge_earlier_edits(revision, editor, credited)
         self._previous = revision
         self._position += 1
 
+    def catch_up(self, entities: list[Entity]) -> None:
+        """After the last revision. What dumps add is credited to nobody."""
+        if isinstance(self._state, EntityState):
+            for time, diff in catch_up(self._state, self._content_time, self._ended, entities):
+                self._write_versions(diff, None, time)
+
     def finish(self) -> None:
         page, state, rows = self._page, self._state, self._rows.tables
-        rows[tables.STARTS.name].append((next(iter(self._revision_rows)),))
+        if self._revision_rows:
+            rows[tables.STARTS.name].append((next(iter(self._revision_rows)),))
         if isinstance(state, TextState):
-            rows[tables.PAGES.name].append((page.id, page.title, page.namespace))
+            rows[tables.PAGES.name].append((page.node_id, page.title, page.namespace))
             return
         item, label = page.entity_id, state.label()
         name = f"{label} ({item})" if label else item
-        rows[tables.ITEMS.name].append((item, name, label, page.id, page.title, state.datatype))
+        rows[tables.ITEMS.name].append((item, name, label, page.id or None, page.title, state.datatype))
         links = rows[tables.ITEM_LINKS.name]
         links += [(item, value, None, None) for value in state.best_values("P31")]
         links += [(item, None, value, None) for value in state.best_values("P279")]
@@ -120,15 +141,15 @@ class PageBuilder:
         change.added_text, change.removed_text = _passages(diff.added), _passages(diff.removed)
         return change
 
-    def _write_versions(self, change: _Change, revision: Revision) -> None:
-        rows, author = self._rows.tables, revision.id if change.credited else None
-        for version in change.diff.removed:
+    def _write_versions(self, diff: EntityDiff, author: int | None, time: int | None) -> None:
+        rows = self._rows.tables
+        for version in diff.removed:
             if row := self._standing.pop(version.hash, None):
-                row[_REMOVED_BY], row[_UNTIL] = author, revision.time
+                row[_REMOVED_BY], row[_UNTIL] = author, time
             else:
-                rows[tables.ENDINGS.name].append((*self._owner, version.hash, author, revision.time))
-        for version in change.diff.added:
-            row = [*self._owner, author, None, revision.time, None, *astuple(version)]
+                rows[tables.ENDINGS.name].append((*self.owner, version.hash, author, time))
+        for version in diff.added:
+            row = [*self.owner, author, None, time, None, *astuple(version)]
             if isinstance(version, Statement):
                 row.append(version.value if version.type == "entity" else None)
                 rows[tables.STATEMENTS.name].append(row)
@@ -145,7 +166,9 @@ class PageBuilder:
         subject = summary.content_type, summary.property, summary.language
         named: set[str] = set()
         if on_entity:
-            named = _named_items(summary, change)
+            named = named_items(summary, change.diff if change else None)
+            if revision.named is not None and not change:
+                named |= set(revision.named)
             if named:
                 self._rows.tables[tables.NAMES.name] += [(revision.id, item) for item in named]
             if summary.action is None:
@@ -155,8 +178,9 @@ class PageBuilder:
                     else ("misc", None, None)
                 )
         claim = summary.revert
+        claimed = kind_by_tags(revision.tags, claim and claim.kind) if revision.tags else claim and claim.kind
         row = [
-            *self._owner,
+            *self.owner,
             editor.key,
             self._previous.id if self._previous else None,
             summary.first_item,
@@ -164,7 +188,7 @@ class PageBuilder:
             revision.time,
             revision.comment,
             self._position,
-            revision.parent_id,
+            None if revision.parent_id == UNKNOWN_PARENT else revision.parent_id,
             revision.minor or None,
             revision.size,
             revision.sha1,
@@ -172,6 +196,8 @@ class PageBuilder:
             None if revision.content == "full" else revision.content,
             after_gap or None,
             creates or None,
+            ",".join(sorted(revision.tags)) or None,
+            revision.reverted_by,
             summary.action,
             subject[0],
             subject[1],
@@ -179,7 +205,8 @@ class PageBuilder:
             subject[2],
             summary.tool,
             summary.batch,
-            *((claim.kind, claim.revision, claim.user, claim.good_faith or None) if claim else _NO_CLAIM),
+            claimed,
+            *((claim.revision, claim.user, claim.good_faith or None) if claim else _NO_CLAIM),
             (on_entity and (creates or bool(named))) or None,
             change and change.added_text,
             change and change.removed_text,
@@ -214,22 +241,6 @@ def _categories(names: set[str]) -> list[Statement | Term]:
 
 def _passages(passages: list[list[bytes]]) -> str | None:
     return b"\n".join(map(b" ".join, passages)).decode()[:MAX_PASSAGE_CHARACTERS] or None
-
-
-def _named_items(summary: Summary, change: _Change | None) -> set[str]:
-    """The values of the item-valued statements that an edit changed."""
-    if change:
-        changed = change.diff.added + change.diff.removed
-        return {each.value for each in changed if isinstance(each, Statement) and each.type == "entity"}
-    # A qualifier's summary gives the qualifier's value and says nothing of the statement's.
-    return (
-        {summary.value}
-        if summary.value and not (summary.action or "").startswith(_QUALIFIER_ACTIONS)
-        else set()
-    )
-
-
-_QUALIFIER_ACTIONS = ("wbsetqualifier", "wbremovequalifiers")
 
 
 def _subject(diff: EntityDiff) -> tuple[str, str | None, str | None]:

@@ -1,14 +1,18 @@
-"""A fragment is some consecutive revisions of one page, packed so that each costs only its difference."""
+"""A fragment is some consecutive revisions of one page, packed so that each costs only its difference.
+
+One with no revisions holds an entity from a dump instead, or some log events.
+"""
 
 import sys
 from array import array
 from functools import lru_cache
+from hashlib import blake2b
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import msgspec
 
-from kbquality.sources.records import Page, PageRevisions, Revision
+from kbquality.sources.records import Entity, LogEvent, Page, PageRevisions, Revision
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -34,6 +38,16 @@ class Fragment(NamedTuple):
     ids: bytes
     records: bytes
     texts: bytes
+    stand_in: str | None = None  # the key that the page has in sources that give only its title
+
+    @property
+    def holds_events(self) -> bool:
+        return self.page.startswith("#")
+
+    @property
+    def weight(self) -> int:
+        """The work that it makes, in revisions."""
+        return self.revisions or 1 + self.text_bytes // 2000
 
 
 class _Records(msgspec.Struct, array_like=True):
@@ -68,7 +82,29 @@ def pack(found: PageRevisions) -> Fragment:
         array("q", ids).tobytes(),
         _compress(records),
         _compress(joined),
+        None if found.page.entity_id or not found.page.id else str(found.page.stand_in_id),
     )
+
+
+def pack_entity(entity: Entity) -> Fragment:
+    return _without_revisions(entity.id, _encode(entity))
+
+
+def pack_events(events: list[LogEvent]) -> Fragment:
+    records = _encode(events)
+    return _without_revisions(f"#{blake2b(records, digest_size=16).hexdigest()}", records)
+
+
+def _without_revisions(key: str, records: bytes) -> Fragment:
+    return Fragment(key, 0, 0, 0, 0, 0, 0, len(records), b"", _compress(records), b"")
+
+
+def entity_of(fragment: Fragment) -> Entity:
+    return _decode_entity(zstd.decompress(fragment.records))
+
+
+def events_of(fragment: Fragment) -> list[LogEvent]:
+    return msgspec.msgpack.decode(zstd.decompress(fragment.records), type=list[LogEvent])
 
 
 def unpack(fragment: Fragment) -> Unpacked:
@@ -88,3 +124,4 @@ def _compress(data: bytes) -> bytes:
 _compressor = zstd.ZstdCompressor(options=_COMPRESSOR)
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(_Records).decode
+_decode_entity = msgspec.msgpack.Decoder(Entity).decode

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from kbquality.sources.blocks import BLOCK_BYTES
 from kbquality.sources.records import Page, PageRevisions, Revision
-from kbquality.sources.xml_blocks import BLOCK_BYTES
 from kbquality.staging.fragments import Fragment, order, pack, texts_of, unpack
 
 _CONTENT_RANK = {"lost": 0, "stub": 1, "full": 2, "hidden": 3}
@@ -57,7 +57,7 @@ def merge(fragments: list[Held], leave_out: frozenset[int] = frozenset()) -> His
     for held in fragments:
         page, revisions, spans = unpack(held.fragment)
         # A file gives the title at the time it was made, so the one with the newest revision knows best.
-        pages.append((order(revisions[-1]), page.id, page.title, page.namespace, page.entity_id))
+        pages.append((page.id > 0, order(revisions[-1]), page.id, page.title, page.namespace, page.entity_id))
         for revision, span in zip(revisions, spans, strict=True):
             entry = Entry(revision, held, span)
             known = entries.get(revision.id)
@@ -69,7 +69,7 @@ def merge(fragments: list[Held], leave_out: frozenset[int] = frozenset()) -> His
         earlier[1] < later[0] for earlier, later in pairwise(stretches)
     )
     ordered = sorted(entries.values(), key=lambda entry: order(entry.revision))
-    return History(Page(*max(pages)[1:]), ordered, is_tidy)
+    return History(Page(*max(pages)[2:]), ordered, is_tidy)
 
 
 def _combined(first: Entry, second: Entry) -> Entry:
@@ -94,8 +94,16 @@ def _combined(first: Entry, second: Entry) -> Entry:
         content=richer.revision.content,
         size=None if text_hidden else max((r.size for r in (one, other) if r.size is not None), default=None),
         sha1=None if text_hidden else _longest(one.sha1, other.sha1),
+        tags=tuple(sorted({*one.tags, *other.tags})),
+        by_bot=max((r.by_bot for r in (one, other) if r.by_bot is not None), default=None),
+        reverted_by=min(filter(None, (one.reverted_by, other.reverted_by)), default=None),
+        named=None if text_hidden else _joined(one.named, other.named),
     )
     return Entry(revision, richer.holder, richer.span)
+
+
+def _joined(one: tuple[str, ...] | None, other: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    return None if one is other is None else tuple(sorted({*(one or ()), *(other or ())}))
 
 
 def _longest(one: str | None, other: str | None) -> str | None:

@@ -1,19 +1,22 @@
 """The first half of a load: files into staged fragments, with a checkpoint every few seconds."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
 from kbquality.errors import BadInputError, KbqError
 from kbquality.progress import Progress
+from kbquality.sources.blocks import Parsed, Ready
 from kbquality.sources.files import InputFile, open_file
+from kbquality.sources.filters import Wanted
+from kbquality.sources.formats import reader_for
 from kbquality.sources.records import Wiki
-from kbquality.sources.xml_blocks import ExportReader
-from kbquality.sources.xml_export import Site, parse_block
 from kbquality.staging.archive import Archive, Source
-from kbquality.staging.fragments import Fragment, pack
+from kbquality.staging.filtering import narrowed
+from kbquality.staging.fragments import Fragment, pack, pack_entity, pack_events
 from kbquality.staging.workers import Workers
 
 CHECKPOINT_SECONDS = 3.0
@@ -30,6 +33,12 @@ class _Place(NamedTuple):
     compressed_bytes: int  # since the last place
 
 
+class _Spooled(NamedTuple):
+    path: Path
+    size: int
+    parse: Callable[[bytes, Wanted], Parsed]
+
+
 class _Packed(NamedTuple):
     place: _Place
     fragments: list[Fragment]
@@ -37,8 +46,11 @@ class _Packed(NamedTuple):
 
 
 class Reading:
-    def __init__(self, archive: Archive, spool: Path, wiki: Wiki, skip_bad: bool, progress: Progress) -> None:
-        self.wiki = wiki
+    def __init__(
+        self, archive: Archive, spool: Path, wanted: Wanted, skip_bad: bool, progress: Progress
+    ) -> None:
+        self.wiki = wanted.wiki
+        self._wanted = wanted
         self.problems: list[Problem] = []
         self._archive = archive
         self._spool = spool
@@ -70,19 +82,23 @@ class Reading:
         self.problems.append(Problem(source.id, text))
 
     def _tasks(self, file: InputFile, source: Source, spool: Iterator[Path]) -> Iterator[tuple[object, ...]]:
-        position, problems = 0, []
+        position, ending = 0, Parsed()
         try:
             with open_file(file) as opened:
-                reader = ExportReader(opened)
-                self._check_wiki(reader.site.wiki, source)
+                reader = reader_for(opened, replace(self._wanted, wiki=self.wiki))
+                self._check_wiki(reader.wiki, source)
+                wanted = replace(self._wanted, wiki=self.wiki)
                 for block in reader.blocks():
                     if block.end > source.read_bytes:
                         place = _Place(source, block.end, opened.position - position)
                         position += place.compressed_bytes
-                        yield place, *_spooled(block.parts, next(spool)), reader.site, []
+                        if isinstance(block, Ready):
+                            yield place, block.parsed, wanted
+                        else:
+                            yield place, _Spooled(*_spooled(block.parts, next(spool)), block.parse), wanted
         except BadInputError as problem:
-            problems = [problem]
-        yield _Place(source, None, (file.size or position) - position), None, 0, None, problems
+            ending = Parsed(problems=[problem])
+        yield _Place(source, None, (file.size or position) - position), ending, self._wanted
 
     def _check_wiki(self, wiki: Wiki, source: Source) -> None:
         if wiki.differs_from(self.wiki):
@@ -111,11 +127,12 @@ def _spooled(parts: tuple[bytes | memoryview, ...], path: Path) -> tuple[Path, i
         return path, file.tell()
 
 
-def _pack_block(
-    place: _Place, path: Path | None, size: int, site: Site, problems: list[BadInputError]
-) -> _Packed:
-    if path is None:
-        return _Packed(place, [], problems)
-    with path.open("rb") as file:
-        parsed = parse_block(file.read(size), site)
-    return _Packed(place, [pack(found) for found in parsed.pages], parsed.problems)
+def _pack_block(place: _Place, block: _Spooled | Parsed, wanted: Wanted) -> _Packed:
+    if isinstance(block, _Spooled):
+        with block.path.open("rb") as file:
+            block = block.parse(file.read(block.size), wanted)
+    parsed = narrowed(block, wanted)
+    fragments = [*map(pack, parsed.pages), *map(pack_entity, parsed.entities)]
+    if parsed.events:
+        fragments.append(pack_events(parsed.events))
+    return _Packed(place, fragments, parsed.problems)

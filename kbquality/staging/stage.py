@@ -4,6 +4,7 @@ import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -11,7 +12,9 @@ import msgspec
 from kbquality.errors import BadInputError, KbqError
 from kbquality.progress import Progress
 from kbquality.sources.files import InputFile
+from kbquality.sources.filters import Wanted
 from kbquality.sources.records import Wiki
+from kbquality.staging import tables
 from kbquality.staging.archive import Archive, Source
 from kbquality.staging.batches import Batch, PageWork, build_batch
 from kbquality.staging.reading import Reading
@@ -29,10 +32,15 @@ class StagedLoad(msgspec.Struct):
     wiki: Wiki
     files: list[str]
     problems: list[str]
+    filters: list[str]
     batches: int
+    merging: list[int]  # the batches with rows for tables.MERGED
+    reports_reverts: bool
     pages: int
     revisions: int  # new to the store
     with_content: int
+    entities: int
+    log_events: int
     first_time: int | None
     last_time: int | None
 
@@ -41,6 +49,10 @@ class Staging:
     def __init__(self, archive: Archive, folder: Path) -> None:
         self._archive = archive
         self._folder = folder
+
+    @property
+    def wiki(self) -> Wiki:
+        return self._archive.fact("wiki", Wiki) or Wiki()
 
     def unfinished(self) -> StagedLoad | None:
         return self._archive.fact("unfinished", StagedLoad)  # type: ignore[no-any-return]
@@ -53,38 +65,35 @@ class Staging:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def stage(
-        self, files: list[InputFile], skip_bad: bool, workers: int | None, progress: Progress
+        self, files: list[InputFile], wanted: Wanted, skip_bad: bool, workers: int | None, progress: Progress
     ) -> StagedLoad | None:
         """Read and diff the files. None means that the store holds all that they do."""
         archive = self._archive
-        sources = [(file, archive.source(file.fingerprint, file.name)) for file in files]
-        wanted = {source.id: source for _, source in sources if source.state != "loaded"}
-        self._drop_other_attempts(wanted)
-        if not wanted:
+        sources = [(file, archive.source(file.fingerprint + wanted.fingerprint, file.name)) for file in files]
+        new = {source.id: source for _, source in sources if source.state != "loaded"}
+        self._drop_other_attempts(new)
+        if not new:
             return None
         self._folder.mkdir(parents=True, exist_ok=True)
-        resumed = any(source.state == "read" or source.read_bytes for source in wanted.values())
+        resumed = any(source.state == "read" or source.read_bytes for source in new.values())
         if resumed:
             progress.note("Resuming where the last load of these files stopped.")
-        wiki = archive.fact("staged_wiki" if resumed else "wiki", Wiki) or Wiki()
-        reading = Reading(archive, self._folder, wiki, skip_bad, progress)
+        wiki = (archive.fact("staged_wiki", Wiki) or Wiki()) if resumed else self.wiki
+        wanted = replace(wanted, wiki=wiki.completed_by(wanted.wiki))
+        reading = Reading(archive, self._folder, wanted, skip_bad, progress)
         small = (
             all(file.size is not None for file in files)
             and sum(f.size or 0 for f in files) < _SMALL_INPUT_BYTES
         )
         with Workers(workers or (1 if small else None)) as pool:
             reading.read([each for each in sources if each[1].state == "reading"], pool)
-            if not archive.staged_revisions():
+            if not archive.staged_weight():
                 with archive.transaction():
-                    for source in wanted.values():
+                    for source in new.values():
                         archive.discard(source)
-                if reading.problems:
-                    raise KbqError(f"{reading.problems[0].text}. No revision can be read; fetch it again.")
-                raise KbqError(
-                    f"{', '.join(file.name for file in files[:3])}: no revisions found. Load a history dump."
-                )
+                raise _nothing_read(files, reading, wanted)
             with archive.transaction():
-                load = self._accept(reading, wanted, pool, progress)
+                load = self._accept(reading, new, wanted, pool, progress)
         if load is None:
             self.finish()
         return load
@@ -101,20 +110,22 @@ class Staging:
             self._archive.set_fact("attempt", sorted(wanted))
 
     def _accept(
-        self, reading: Reading, sources: dict[int, Source], pool: Workers, progress: Progress
+        self, reading: Reading, sources: dict[int, Source], wanted: Wanted, pool: Workers, progress: Progress
     ) -> StagedLoad | None:
         archive = self._archive
-        progress.stage("Comparing revisions", archive.staged_revisions(), "revisions")
+        progress.stage("Comparing revisions", archive.staged_weight(), "revisions")
         tasks = (
             (pages, reading.wiki, self._batch_path(number))
             for number, pages in enumerate(_grouped(archive.staged_work()))
         )
-        counts, times, batches, rewriting = Counter[str](), [], 0, []
+        counts, times, batches, rewriting, merging = Counter[str](), [], 0, [], []
         for batch, revisions in pool.map(_build_to_disk, tasks):
             for source_id, page, cause in batch.unreadable:
                 reading.report(sources[source_id], BadInputError(cause, page, salvageable=True))
             if batch.dropped_fragments:
                 rewriting.append(batches)
+            if any(table.name in batch.parquet for table in tables.MERGED):
+                merging.append(batches)
             counts.update(batch.counts)
             times += [time for time in (batch.first_time, batch.last_time) if time is not None]
             batches += 1
@@ -124,21 +135,27 @@ class Staging:
         archive.accept_staged()
         for problem in reading.problems:
             archive.forget_fingerprint(problem.source)
-        if not counts["pages"]:
+        if not (counts["pages"] or counts["entities"] or counts["log_events"]):
             return None
         load = StagedLoad(
             number=(archive.fact("loads", int) or 0) + 1,
             wiki=reading.wiki,
             files=[source.name for source in sources.values()],
             problems=[problem.text for problem in reading.problems],
+            filters=list(wanted.options),
             batches=batches,
+            merging=merging,
+            reports_reverts=bool(counts["reported_reverts"] or archive.fact("reports_reverts", bool)),
             pages=counts["pages"],
             revisions=counts["revisions"],
             with_content=counts["with_content"],
-            first_time=min(times),
-            last_time=max(times),
+            entities=counts["entities"],
+            log_events=counts["log_events"],
+            first_time=min(times, default=None),
+            last_time=max(times, default=None),
         )
-        for name, value in (("wiki", load.wiki), ("loads", load.number), ("unfinished", load)):
+        facts = {"wiki": load.wiki, "loads": load.number, "reports_reverts": load.reports_reverts}
+        for name, value in (*facts.items(), ("unfinished", load)):
             archive.set_fact(name, value)
         return load
 
@@ -146,12 +163,21 @@ class Staging:
         return self._folder / f"batch-{number}"
 
 
+def _nothing_read(files: list[InputFile], reading: Reading, wanted: Wanted) -> KbqError:
+    if reading.problems:
+        return KbqError(f"{reading.problems[0].text}. No revision can be read; fetch it again.")
+    names = ", ".join(file.name for file in files[:3])
+    if wanted.options:
+        return KbqError(f"{names}: nothing there matches {' '.join(wanted.options)}. Nothing was loaded.")
+    return KbqError(f"{names}: no revisions found, nor entities, blocks or rights. Load a history dump.")
+
+
 def _grouped(pages: Iterator[PageWork]) -> Iterator[list[PageWork]]:
     group, revisions, text_bytes = [], 0, 0
     for work in pages:
         group.append(work)
         for held in work.staged if work.extends else work.staged + work.stored:
-            revisions += held.fragment.revisions
+            revisions += held.fragment.weight
             text_bytes += held.fragment.text_bytes
         if revisions >= BATCH_REVISIONS or text_bytes >= _BATCH_TEXT_BYTES:
             yield group
@@ -172,5 +198,7 @@ def _build_to_disk(pages: list[PageWork], wiki: Wiki, path: Path) -> tuple[Batch
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-    revisions = sum(held.fragment.revisions for work in pages for held in work.staged)
-    return msgspec.structs.replace(batch, parquet={}, new_fragments=[]), revisions
+    revisions = sum(held.fragment.weight for work in pages for held in work.staged)
+    return msgspec.structs.replace(
+        batch, parquet=dict.fromkeys(batch.parquet, b""), new_fragments=[]
+    ), revisions

@@ -55,8 +55,8 @@ ITEMS = Table(
         Column("id", "string", "`Q42`, `P31` or `L7`"),
         Column("name", "string", "Label and id, as a caption"),
         Column("label", "string", "Today's label: English, else `mul`, else the first language by code"),
-        Column("page_id", "long", "Absent on an item that is only named as a value"),
-        Column("title", "string", "The title of its page"),
+        Column("page_id", "long", "Absent where no source gives it"),
+        Column("title", "string", "The title of its page. Absent on an item that is only named as a value"),
         Column("datatype", "string", "The datatype of a property"),
     ],
     [],
@@ -67,7 +67,7 @@ PAGES = Table(
     "Page",
     "page_id",
     [
-        Column("page_id", "long", "The page's id on the wiki"),
+        Column("page_id", "long", "The page's id on the wiki; negative while it is known by title alone"),
         Column("title", "string", "The title in the file that holds the page's newest revision"),
         Column("namespace", "long", "0 for articles"),
     ],
@@ -98,6 +98,8 @@ REVISIONS = Table(
         Column("content", "string", "Absent when the content is loaded; else stub, lost or hidden"),
         Column("after_gap", "boolean", "True when its parent is not loaded"),
         Column("creates", "boolean", "True when it created the page"),
+        Column("tags", "string", "Its change tags, sorted and joined by commas"),
+        Column("reverted_by", "long", "The first edit that reverted it, as mediawiki_history reports"),
         Column("action", "string", "The key of Wikibase's automatic summary"),
         Column("content_type", "string", "On an item: text, statement, sitelink or misc"),
         Column("property", "string", "The property edited, by the summary or else the diff"),
@@ -105,10 +107,10 @@ REVISIONS = Table(
         Column("language", "string", "The language of the term edited, or the site of the sitelink"),
         Column("tool", "string", "The editing tool that the summary names"),
         Column("batch", "string", "The tool's batch, such as `quickstatements/9516`"),
-        Column("claimed_revert", "string", "rollback, undo or restore, by the summary's wording alone"),
-        Column("claimed_revision", "long", "The revision that this wording names"),
-        Column("claimed_user", "string", "The user that this wording names"),
-        Column("claimed_good_faith", "boolean", "True when this wording calls the edit good faith"),
+        Column("claimed_revert", "string", "rollback, undo or restore, by its tags or else its summary"),
+        Column("claimed_revision", "long", "The revision that a revert's summary names"),
+        Column("claimed_user", "string", "The user that it names"),
+        Column("claimed_good_faith", "boolean", "True when it calls the edit good faith"),
         Column(
             "mentions_item", "boolean", "True when it created the item or changed an item-valued statement"
         ),
@@ -129,7 +131,7 @@ REVISIONS = Table(
 _VERSION = [
     Column("added_by", "long"),
     Column("removed_by", "long"),
-    Column("since", "datetime", "When this version appeared"),
+    Column("since", "datetime", "When this version appeared; absent if it is from a dump with no dates"),
     Column("until", "datetime", "When it went; absent while it stands"),
     Column("hash", "long", "Equal for versions with equal content"),
 ]
@@ -204,6 +206,28 @@ ITEM_LINKS = Table(
     ],
 )
 
+LOG_EVENTS = Table(
+    "log_events",
+    "LogEvent",
+    "key",
+    [
+        Column("key", "string", "Unique: type, time and target"),
+        Column("name", "string", "Action and target, as a caption"),
+        Column("id", "long", "The log entry's id on the wiki"),
+        Column("type", "string", "block or rights"),
+        Column("action", "string", "block, reblock, unblock, rights or autopromote"),
+        Column("time", "datetime", "When it happened, in UTC"),
+        Column("target", "string", "The `name` of a user, or a range of addresses"),
+        Column("until", "datetime", "When a block ends; absent if never or unknown"),
+        Column("groups", "string", "The target's groups afterwards, joined by commas"),
+        Column("old_groups", "string", "Those before"),
+        Column("bot", "boolean", "True when either holds the bot group"),
+    ],
+    [],
+)
+
+FLAGS = Table("flags", None, None, [Column("user", "string"), Column("flagged", "boolean")], [])
+
 # The next three amend what an earlier load wrote, so a bulk import has none of them.
 ENDINGS = Table(
     "endings",
@@ -226,7 +250,9 @@ STARTS = Table("starts", None, None, [Column("id", "long")], [])
 
 # In the order of an append.
 APPENDED = [USERS, ITEMS, PAGES, REVISIONS, SURVIVALS, ENDINGS, STATEMENTS, TERMS, NAMES, ITEM_LINKS]
-ALL = [REBUILT, *APPENDED, STARTS]
+# Merged over Bolt even after a bulk import, as their rows repeat across batches.
+MERGED = [LOG_EVENTS, FLAGS]
+ALL = [REBUILT, *APPENDED, *MERGED, STARTS]
 
 # Besides each table's key.
-INDEXES = [("User", "name")]
+INDEXES = [("User", "name"), ("User", "flagged"), ("LogEvent", "target"), ("LogEvent", "bot")]

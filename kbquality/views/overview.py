@@ -15,26 +15,37 @@ def status_text(status: Status) -> str:
     pairs = {
         "Store": status.store,
         "Wiki": status.wiki,
-        "History": f"{status.first_time:%Y-%m-%d} to {status.last_time:%Y-%m-%d}",
+        "History": status.first_time and f"{status.first_time:%Y-%m-%d} to {status.last_time:%Y-%m-%d}",
         "Loads": f"{len(status.loads):,}, of {_counted(files, 'file')}",
         "Revisions": f"{status.revisions:,}, {with_content:,} with content",
         "Items": status.items,
         "Other pages": status.pages,
         "Editors": status.users,
         "Statement versions": status.statement_versions,
+        "Blocks and rights": status.log_events or None,
         "Reverts": status.reverts,
         "Reverted edits": status.reverted,
         "Vandalism": "unavailable" if status.vandalism is None else status.vandalism,
-        "Too new to judge": f"edits after {status.unknown_after:%Y-%m-%d} that still stand",
+        "Too new to judge": status.unknown_after
+        and f"edits after {status.unknown_after:%Y-%m-%d} that still stand",
     }
     limits = [f"No {topic}: {why}" for topic, why in status.unavailable.items()]
-    return "\n".join([facts(pairs), *map(printable, limits + status.warnings)])
+    return "\n".join(
+        [
+            facts({name: value for name, value in pairs.items() if value is not None}),
+            *map(printable, limits + status.warnings),
+        ]
+    )
 
 
 def load_text(result: LoadResult) -> str:
-    if result.pages:
-        revisions, pages = _counted(result.revisions, "new revision"), _counted(result.pages, "page")
-        first = f"Loaded {revisions} of {pages} in {result.seconds:.1f} s."
+    parts = [
+        result.pages and f"{_counted(result.revisions, 'new revision')} of {_counted(result.pages, 'page')}",
+        result.entities and f"statements and labels of {_counted(result.entities, 'item')}",
+        result.log_events and _counted(result.log_events, "log event"),
+    ]
+    if loaded := [part for part in parts if part]:
+        first = f"Loaded {', and '.join(loaded)} in {result.seconds:.1f} s."
     else:
         first = "Nothing new: the store already holds all of this."
     return f"{first}\n\n{status_text(result.status)}"

@@ -13,10 +13,13 @@ from busy_wiki import busy_wiki
 from shared_data import shared
 
 from kbquality.errors import BadInputError, KbqError
-from kbquality.sources.files import InputFile, find_files, open_file
+from kbquality.sources.blocks import BLOCK_BYTES
+from kbquality.sources.files import find_files, one_file, open_file
+from kbquality.sources.filters import Wanted
+from kbquality.sources.formats import reader_for
+from kbquality.sources.hashes import EMPTY_SHA1, text_sha1
 from kbquality.sources.records import Page, Revision, Wiki
-from kbquality.sources.xml_blocks import BLOCK_BYTES, ExportReader
-from kbquality.sources.xml_export import EMPTY_SHA1, parse_block, text_sha1
+from kbquality.sources.xml_blocks import ExportReader
 from kbquality.staging.fragments import zstd
 
 
@@ -24,11 +27,15 @@ def read(path, block_bytes=BLOCK_BYTES):
     """(page, revision, text) for each revision."""
     found = []
     with open_file(find_files([path])[0]) as file:
-        reader = ExportReader(file, block_bytes)
+        reader_for(file, Wanted())
+    with open_file(one_file(path)) as file:
+        reader = ExportReader(file, Wanted(), block_bytes)
         for block in reader.blocks():
-            pages, problems = parse_block(b"".join(block.parts), reader.site)
-            assert problems == []
-            found += [(p.page, *pair) for p in pages for pair in zip(p.revisions, p.texts, strict=True)]
+            parsed = block.parse(b"".join(block.parts), Wanted())
+            assert parsed.problems == []
+            found += [
+                (p.page, *pair) for p in parsed.pages for pair in zip(p.revisions, p.texts, strict=True)
+            ]
     return found
 
 
@@ -121,14 +128,16 @@ def test_a_folder_gives_each_dump_once(tmp_path):
     for name in ("a.xml", "deep/history9.xml-p1p9.bz2", "SHA256SUMS", "._a.xml"):
         (tmp_path / name).write_text("x")
     found = find_files([tmp_path, tmp_path / "a.xml"])
-    assert [file.path.name for file in found] == ["a.xml", "history9.xml-p1p9.bz2"]
+    assert [Path(file.name).name for file in found] == ["a.xml", "history9.xml-p1p9.bz2"]
     for absent in (tmp_path / "absent.xml", ""):
         with pytest.raises(KbqError, match="no file or folder"):
             find_files([absent])
 
 
-def test_a_file_name_need_not_be_utf_8():
-    assert InputFile(Path(os.fsdecode(b"caf\xe9.xml")), 1, "").name == "caf\\xe9.xml"
+def test_a_file_name_need_not_be_utf_8(tmp_path):
+    odd = tmp_path / os.fsdecode(b"caf\xe9.xml")
+    odd.touch()
+    assert one_file(odd).name.endswith("caf\\xe9.xml")
 
 
 def test_wikis_are_told_apart_by_what_both_files_say():
