@@ -13,5 +13,9 @@ class Progress:
     def note(self, text: str) -> None:
         """Something that the user should know."""
 
+    def ask(self, question: str) -> str | None:
+        """The user's answer, or None when nobody is there to give one."""
+        return None
+
 
 SILENT = Progress()

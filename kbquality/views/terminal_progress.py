@@ -48,6 +48,14 @@ class TerminalProgress(Progress):
     def note(self, text: str) -> None:
         print(printable(text), file=sys.stderr, flush=True)
 
+    def ask(self, question: str) -> str | None:
+        if not (sys.stdin.isatty() and sys.stderr.isatty()):
+            return None
+        self.close()
+        print(printable(question), end=" ", file=sys.stderr, flush=True)
+        line = sys.stdin.readline()
+        return line.strip() if line else None
+
     def close(self) -> None:
         if self._bar:
             self._bar.stop()
