@@ -1,0 +1,1 @@
+"""Everything that talks to a wiki, a query service or a download host. It only ever reads."""
