@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -39,6 +39,10 @@ AsOfOption = Annotated[
         "--as-of", metavar="DATE", help="Use only what was known by the end of this year, month or day."
     ),
 ]
+
+
+def option(flag: str, metavar: str | None, help_text: str, **more: Any) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help_text, show_default=False, **more)
 
 
 @cache
