@@ -118,7 +118,8 @@ class Fetcher:
     def _latest(self, titles: list[str]) -> Iterator[tuple[str, Json | None]]:
         """Each title's page with its latest revision. Redirects have histories of their own."""
         asked = {each: unicodedata.normalize("NFC", each) for each in titles if not _IN_NO_TITLE.search(each)}
-        spelled, pages = {}, {}
+        spelled: dict[str | None, str] = {}
+        pages: dict[str | None, Json] = {}
         for reply in self._api.query(_LATEST | {"titles": "|".join(asked.values())}):
             spelled |= {each["from"]: each["to"] for each in reply.get("normalized", ())}
             pages |= {page["title"]: page for page in reply.get("pages", ()) if page.get("revisions")}

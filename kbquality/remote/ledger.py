@@ -1,4 +1,4 @@
-"""What has been fetched from a wiki: the files that wait to be loaded, and the stretches of history they cover."""
+"""What has been fetched from a wiki: the files that wait to be loaded, and the spans that they cover."""
 
 import gzip
 import os
@@ -135,7 +135,8 @@ class Ledger:
                 database.executescript(_SCHEMA)
                 yield database
         except (OSError, sqlite3.Error) as error:
+            cause = getattr(error, "strerror", None) or error
             raise KbqError(
-                f"What was fetched cannot be kept in {self._folder}: {getattr(error, 'strerror', None) or error}. "
+                f"What was fetched cannot be kept in {self._folder}: {cause}. "
                 "Free some space or mend the cause, then run the same command to resume."
             ) from error

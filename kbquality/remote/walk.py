@@ -1,7 +1,7 @@
 """The batched walk: one request takes a step back through the histories of many entities at once.
 
-The API lists history one page at a time, but gives revisions by id from any pages. So asking for the parents of
-the last 50 revisions costs a fiftieth of a request for each, however short the histories are.
+The API lists history one page at a time, but gives revisions by id from any pages. So asking for the parents
+of the last 50 revisions costs a fiftieth of a request for each, however short the histories are.
 """
 
 import re
@@ -51,8 +51,8 @@ def walk(api: WikiApi, stretches: Iterator[Stretch]) -> Iterator[Stretch]:
                 yield new[0]
             else:
                 walking += new
-        # Nobody knows how long the last histories are. Stopping once the half-empty requests have cost as much
-        # as a listing of each would is never worse than twice the best choice.
+        # Nobody knows how long the last histories are. Stopping once the half-empty requests have cost as
+        # much as a listing of each would is never worse than twice the best choice.
         lean_steps += len(walking) < api.batch
         if lean_steps >= len(walking):
             yield from walking

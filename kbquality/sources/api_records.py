@@ -68,7 +68,10 @@ def wiki_of(query: Json) -> Wiki:
 
 def revisions_in(reply: Json) -> Iterator[tuple[Json, Json]]:
     """Each revision with what names its page. `reply` may also be a page or a revision, saved by itself."""
-    query = reply.get("query")
+    query = reply.get("query") or {}
+    for change in listed(query.get("recentchanges")):
+        if change.get("type") in ("edit", "new"):  # the others have no revision, or another page's
+            yield change, change | {"parentid": change.get("old_revid"), "size": change.get("newlen")}
     names = ("pages", "allrevisions", "usercontribs")
     for holder in [each for name in names for each in listed(query.get(name))] if query else [reply]:
         if "revid" in holder:

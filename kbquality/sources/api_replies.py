@@ -40,6 +40,7 @@ class ApiReplyReader:
         self._replies = chain([first], replies)
         self._parsed = Parsed()
         self._pages: dict[Page, PageRevisions] = {}
+        self._holds_history = False
         self.wiki = Wiki()
         with self._or_problem("its site information"):
             self.wiki = api_records.wiki_of(first[0].get("query", {}))
@@ -56,6 +57,10 @@ class ApiReplyReader:
                     start = end
         except BadInputError as problem:
             self._parsed.problems.append(problem)
+        if not (self._holds_history or self._parsed.problems):
+            raise BadInputError(
+                "its API replies hold no revisions or log entries; ask for prop=revisions or list=logevents"
+            )
         yield self._block(end + 1)
 
     def _read(self, reply: Json) -> None:
@@ -65,6 +70,7 @@ class ApiReplyReader:
         if api_records.wiki_of(reply.get("query", {})).differs_from(self.wiki):
             raise BadInputError("it holds replies from several wikis; save each wiki's in a file of its own")
         for holder, given in api_records.revisions_in(reply):
+            self._holds_history = True
             with self._or_problem(f"revision {given.get('revid', '(no id)')}", holder.get("title")):
                 page = api_records.page_from(holder, given, self._known_wiki)
                 revision, text = api_records.revision_from(given)
@@ -73,6 +79,7 @@ class ApiReplyReader:
                 found.revisions.append(revision)
                 found.texts.append(text)
         for given in api_records.listed(reply.get("query", {}).get("logevents")) or [reply]:
+            self._holds_history |= "action" in given or "logid" in given
             with self._or_problem(f"log entry {given.get('logid', '(no id)')}"):
                 if event := api_records.event_from(given):
                     msgspec.msgpack.encode(event)
@@ -102,8 +109,11 @@ def _objects(file: OpenFile) -> Iterator[tuple[Json, int]]:
         try:
             value, place = parse(text, place)
         except (ValueError, RecursionError) as error:
+            if len(text) - place > MAX_RECORD_BYTES:
+                cause = f"a reply is larger than {MAX_RECORD_BYTES // 2**20} MiB, or is not valid JSON"
+                raise BadInputError(cause, salvageable=True) from None
             try:
-                data = file.read(BLOCK_BYTES) if len(text) - place < MAX_RECORD_BYTES else b""
+                data = file.read(BLOCK_BYTES)
                 text, place, passed = text[place:] + decode(data), 0, passed + place
             except UnicodeDecodeError:
                 raise BadInputError("it is not UTF-8 text; save it as UTF-8") from None
