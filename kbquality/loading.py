@@ -1,6 +1,5 @@
-"""`load`: from files to a labelled graph."""
+"""`load`: from files, downloads and APIs to a labelled graph."""
 
-import os
 import shutil
 import sqlite3
 import time
@@ -9,24 +8,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 from kbquality.errors import KbqError
 from kbquality.graph import java, kept_tables
 from kbquality.graph.bulk import bulk_import
 from kbquality.graph.state import GraphState, marker, read_state
 from kbquality.graph.writing import write_load
+from kbquality.load_options import LoadOptions, Source, request_of
 from kbquality.locks import exclusive
 from kbquality.overview import Status, status
-from kbquality.sources.files import find_files
+from kbquality.sources.files import InputFile
 from kbquality.sources.filters import Wanted
+from kbquality.sources.wikis import refuse_other_wiki
 from kbquality.staging.archive import Archive
 from kbquality.staging.stage import StagedLoad, Staging
 from kbquality.store import Store, StoreLike, as_store, refuse_foreign
 
 # Below this, appending to a running server is done sooner than importing and restarting it.
 BULK_REVISIONS = 15_000
-
-Source = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,15 @@ def load(
     store: StoreLike = None,
     skip_bad: bool = False,
     workers: int | None = None,
+    **options: Unpack[LoadOptions],
 ) -> LoadResult:
-    """Load MediaWiki XML exports: files, folders or "-". The labels are up to date when it returns.
+    """Load files, folders, URLs or "-". The labels are up to date when it returns.
 
-    A file that cannot be read whole loads nothing, unless `skip_bad`. An interrupted load is finished first.
+    `options` that name members, items or pages narrow the sources. With no source, those are fetched from
+    the wiki. A file that cannot be read whole loads nothing, unless `skip_bad`. An interrupted load is
+    finished first.
     """
-    started, store = time.monotonic(), as_store(store)
-    names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-    files = find_files(names)
+    started, store, request = time.monotonic(), as_store(store), request_of(sources, options)
     if workers is not None and workers < 1:
         raise KbqError(f"--workers must be 1 or more, not {workers}.")
     store.create()
@@ -65,13 +66,24 @@ def load(
         folder = store.folder / (f"remote-{state.id}" if store.uri else "history")
         with closing(_matching_archive(store, folder, state)) as archive:
             staging = Staging(archive, folder / "staging")
+
+            def take(files: list[InputFile], wanted: Wanted) -> None:
+                if staged := staging.stage(files, wanted, skip_bad, workers, store.progress):
+                    done.append(_write(store, staging, staged))
+
+            refuse_other_wiki(request.wanted.wiki, staging.wiki)
             if unfinished := staging.unfinished():
                 store.progress.note("Finishing the load that was interrupted.")
                 done.append(_write(store, staging, unfinished))
-            elif not files:
-                raise KbqError("Name at least one file or folder to load.")
-            if files and (staged := staging.stage(files, Wanted(), skip_bad, workers, store.progress)):
-                done.append(_write(store, staging, staged))
+            if request.needs_more_than_files:
+                from kbquality.gathering import Gathering  # its libraries are slow to import
+
+                with Gathering(request, store, folder, staging.wiki, take) as gathering:
+                    gathering.run()
+            elif request.files:
+                take(request.files, request.wanted)
+            elif not unfinished:
+                raise KbqError("Name a file, folder or URL to load, or give --class, --item or --page.")
     return LoadResult(
         revisions=sum(each.revisions for each in done),
         pages=sum(each.pages for each in done),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from kbquality.changes.revert_summary import knows_wordings
+from kbquality.graph.listings import SavedListing, saved_listings
 from kbquality.graph.state import FORMAT, Load, read_state
 from kbquality.store import Loaded, StoreLike, as_store
 
@@ -30,6 +31,7 @@ class Status:
     unavailable: dict[str, str] = field(default_factory=dict)  # what it cannot answer, and why
     warnings: list[str] = field(default_factory=list)
     loads: tuple[Load, ...] = ()
+    listings: tuple[SavedListing, ...] = ()  # the member lists that loads have kept
 
 
 def status(*, store: StoreLike = None) -> Status:
@@ -43,7 +45,7 @@ def status(*, store: StoreLike = None) -> Status:
         if not state.loads:
             return Status(place, warnings=state.warnings)
         counts = graph.rows("store/contents")[0]
-        missing = unavailable(Loaded(graph, state))
+        missing, listings = unavailable(Loaded(graph, state)), saved_listings(graph)
     if "vandalism" in missing:
         counts["vandalism"] = None
     return Status(
@@ -55,6 +57,7 @@ def status(*, store: StoreLike = None) -> Status:
         unavailable=missing,
         warnings=state.warnings,
         loads=state.loads,
+        listings=tuple(listings),
         **counts,
     )
 

@@ -80,7 +80,7 @@ class Store:
         return graph
 
     @contextmanager
-    def loaded(self, how_to_load: str = "Run: kbq load FILE") -> Iterator[Loaded]:
+    def loaded(self, how_to_load: str = 'See "kbq load --help".') -> Iterator[Loaded]:
         """The graph for an analysis. Refuses an empty store, and notes what its loads left out."""
         if self.has_graph:
             with self.connect() as graph:

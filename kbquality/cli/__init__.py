@@ -10,13 +10,14 @@ from typing import Annotated
 
 import typer
 
-from kbquality.cli import completeness, core, export, reputation, vandalism
+from kbquality.cli import completeness, core, export, load, reputation, vandalism
 from kbquality.cli.options import StoreOption, UriOption, end_progress
 from kbquality.errors import KbqError
 
 app = typer.Typer(
     rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False, no_args_is_help=True
 )
+app.add_typer(load.app)
 app.add_typer(core.app)
 app.add_typer(completeness.app)
 app.add_typer(vandalism.app)
@@ -42,7 +43,7 @@ def _before_command(
 ) -> None:
     """What was damaged, whom to trust and what is still missing in Wikidata and Wikipedia.
 
-    Start with "kbq demo", or "kbq load FILE" for a MediaWiki XML export.
+    Start with "kbq demo", "kbq load --class Q8502" or "kbq load FILE".
     """
     os.environ.update(
         {name: str(value) for name, value in (("KBQ_STORE", store), ("NEO4J_URI", uri)) if value}

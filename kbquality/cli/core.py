@@ -1,4 +1,4 @@
-"""Commands about the store itself: demo, load, status, query, server and browser."""
+"""Commands about the store itself: demo, status, query, server and browser."""
 
 import json
 from enum import StrEnum
@@ -30,30 +30,6 @@ def demo(
     folder = store or context.find_root().params["store"] or demo_folder()
     result = kbquality.demo(store=open_store(folder, ""))
     show(output_format, result, result.findings, lambda: demo_text(result))
-
-
-@app.command()
-def load(
-    sources: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="SOURCE...", help='Files, folders, or "-" for standard input.'),
-    ] = None,
-    skip_bad: Annotated[
-        bool, typer.Option("--skip-bad", help="Load what can be read of a damaged file, and record the rest.")
-    ] = False,
-    workers: Annotated[int | None, typer.Option(help="Processes to read with. Default: one a core.")] = None,
-    store: StoreOption = None,
-    uri: UriOption = None,
-    output_format: FormatOption = Format.TABLE,
-) -> None:
-    """Load MediaWiki XML exports and label their reverts.
-
-    Loads add up, and one that was interrupted resumes. Example: kbq load history.xml.bz2
-    """
-    from kbquality.views.overview import load_text
-
-    result = kbquality.load(sources or (), store=open_store(store, uri), skip_bad=skip_bad, workers=workers)
-    show(output_format, result, text=lambda: load_text(result))
 
 
 @app.command()

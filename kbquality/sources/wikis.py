@@ -52,6 +52,14 @@ def wiki_named(name: str) -> Wiki:
     return wiki_of_database(known[0]) if known else Wiki(url=f"{address.scheme}://{address.netloc}")
 
 
+def refuse_other_wiki(asked: Wiki, held: Wiki) -> None:
+    if asked.differs_from(held):
+        raise KbqError(
+            f"This store is for {held.name}, not {asked.name}. "
+            "Give each wiki a folder of its own with --store."
+        )
+
+
 def page_of(wiki: Wiki, page_id: int | None, title: str, namespace: int, model: str | None = None) -> Page:
     """`title` has its namespace's prefix. Without a content model, only Wikidata's pages are entities."""
     entity = _ENTITY_TITLE.fullmatch(title)

@@ -8,15 +8,15 @@ from kbquality.views.output import facts, printable
 def status_text(status: Status) -> str:
     if not status.loads:
         return "\n".join(
-            [f'Nothing is loaded in {status.store}. Try "kbq demo" or "kbq load FILE".', *status.warnings]
+            [f'Nothing is loaded in {status.store}. Try "kbq demo" or "kbq load --help".', *status.warnings]
         )
     with_content = sum(load.with_content for load in status.loads)
-    files = sum(len(load.files) for load in status.loads)
+    sources = {name for load in status.loads for name in load.files}
     pairs = {
         "Store": status.store,
         "Wiki": status.wiki,
         "History": status.first_time and f"{status.first_time:%Y-%m-%d} to {status.last_time:%Y-%m-%d}",
-        "Loads": f"{len(status.loads):,}, of {_counted(files, 'file')}",
+        "Loads": f"{len(status.loads):,}, from {_counted(len(sources), 'source')}",
         "Revisions": f"{status.revisions:,}, {with_content:,} with content",
         "Items": status.items,
         "Other pages": status.pages,
@@ -29,11 +29,16 @@ def status_text(status: Status) -> str:
         "Too new to judge": status.unknown_after
         and f"edits after {status.unknown_after:%Y-%m-%d} that still stand",
     }
+    lists = [
+        f"Member list of {each.saved_at:%Y-%m-%d}: {each.name}, {_counted(each.members, 'member')}"
+        + (f", {each.sample:,} sampled." if each.sample else ".")
+        for each in status.listings
+    ]
     limits = [f"No {topic}: {why}" for topic, why in status.unavailable.items()]
     return "\n".join(
         [
             facts({name: value for name, value in pairs.items() if value is not None}),
-            *map(printable, limits + status.warnings),
+            *map(printable, lists + limits + status.warnings),
         ]
     )
 
