@@ -2,9 +2,11 @@
 // Returns columns, in which a member is its place in `items`. `kinds` adds 1 for a creation or a change to
 // an item-valued statement, on the item or naming it, and 2 for a mention by the paper's protocol.
 // The edits in `discounted` are not of kind 1, and nor are a bot's without `bots`, unless they create.
+// Without `elsewhere`, only the edits on the item itself count.
 WITH /*$items*/["Q42"] AS items
 UNWIND range(0, size(items) - 1) AS member
 MATCH (item:Item {id: items[member]})<-[link:EDITS|NAMES|SUMMARY_NAMES]-(edit)
+WHERE /*$elsewhere*/true OR link:EDITS
 WITH member, edit,
      CASE WHEN link:EDITS AND edit.position = 0 THEN edit END AS first,
      link:NAMES OR link:EDITS AND edit.mentions_item IS NOT NULL AS changes,

@@ -8,12 +8,14 @@ import pandas as pd
 
 from kbquality.arguments import Moment, entity_id
 from kbquality.classes.members import find_members, nothing_found
+from kbquality.classes.not_loaded import opened
 from kbquality.classes.results import Scope
 from kbquality.classes.scope import describe
 from kbquality.classes.selection import Ids, Listed, Where, select
-from kbquality.classes.snapshot import HOW_TO_LOAD, Snapshot
+from kbquality.classes.snapshot import Snapshot
+from kbquality.completeness.sampling import MIN_SAMPLED, too_few
 from kbquality.errors import KbqError
-from kbquality.store import StoreLike, as_store
+from kbquality.store import StoreLike
 
 USUAL_SHARE = 0.25
 TOP_LANGUAGES = 5  # listed however rare, as few classes have any but English on a quarter of their members
@@ -49,7 +51,9 @@ class _Coverage:
 
     def lacking(self, kind: str, key: str) -> tuple[int, list[str]]:
         """How many could have it, and which of those do not."""
-        could = self.have.get(("property", key), set()) if kind == "reference" else self.known
+        could = self.known
+        if kind == "reference":
+            could = self.have.get(("property", key), set()) - self.have.get(("unsaid", key), set())
         lack = could.difference(
             self.have.get((kind, key), ()), self._in_every_language if kind == "label" else ()
         )
@@ -62,6 +66,8 @@ def find_gaps(
     store: StoreLike = None,
     where: Where = (),
     members: Listed | None = None,
+    sparql: str | None = None,
+    endpoint: str | None = None,
     exclude: Ids = (),
     direct: bool = False,
     as_of: Moment | None = None,
@@ -70,12 +76,14 @@ def find_gaps(
     """Coverage of the properties and label languages that a share `usual` of the members have."""
     if not 0 <= usual <= 1:
         raise KbqError(f"--usual is a share from 0 to 1, such as 0.25, not {usual:g}.")
-    selection = select(class_id, where, members, exclude, direct)
-    with as_store(store).loaded(HOW_TO_LOAD) as loaded:
-        snapshot = Snapshot(loaded, as_of)
+    selection = select(class_id, where, members, exclude, direct, sparql=sparql, endpoint=endpoint)
+    with opened(store, selection, as_of) as snapshot:
         found = find_members(snapshot, selection)
-        coverage = _Coverage(snapshot, found.ids)
-        subject = describe(snapshot, selection, found, unknown=len(found.ids) - len(coverage.known))
+        read = found.read
+        if found.is_sample and len(read) < MIN_SAMPLED:
+            raise KbqError(too_few(len(read), len(found.ids)))
+        coverage = _Coverage(snapshot, read)
+        subject = describe(snapshot, selection, found, unknown=len(read) - len(coverage.known))
         properties = [key for key, share in coverage.commonest("property") if share >= usual]
         labels = snapshot.labels(properties)
     languages = [
@@ -88,7 +96,8 @@ def find_gaps(
         for key in keys:
             could, items = coverage.lacking(kind, key)
             have = could - len(items)
-            rows.append((kind, key, labels.get(key), have, could, have / could, len(items), items))
+            if could:
+                rows.append((kind, key, labels.get(key), have, could, have / could, len(items), items))
     columns = ["kind", "key", "label", "have", "of", "share", "missing", "items"]
     return Gaps(subject.title, subject.scope, len(coverage.known), pd.DataFrame(rows, columns=columns))
 
@@ -100,16 +109,22 @@ def items_to_fix(
     store: StoreLike = None,
     where: Where = (),
     members: Listed | None = None,
+    sparql: str | None = None,
+    endpoint: str | None = None,
     exclude: Ids = (),
     direct: bool = False,
     as_of: Moment | None = None,
 ) -> pd.DataFrame:
     """The `item` and `label` of each member that lacks "P17", "reference:P17" or "label:de"."""
     kind, key = _gap(missing)
-    selection = select(class_id, where, members, exclude, direct)
-    with as_store(store).loaded(HOW_TO_LOAD) as loaded:
-        snapshot = Snapshot(loaded, as_of)
-        _, items = _Coverage(snapshot, find_members(snapshot, selection).ids).lacking(kind, key)
+    selection = select(class_id, where, members, exclude, direct, sparql=sparql, endpoint=endpoint)
+    with opened(store, selection, as_of) as snapshot:
+        found = find_members(snapshot, selection)
+        _, items = _Coverage(snapshot, found.read).lacking(kind, key)
+        if found.is_sample:
+            snapshot.progress.note(
+                f"These are from a sample: {len(found.read):,} of the {len(found.ids):,} members."
+            )
         labels = snapshot.labels(items)
     return pd.DataFrame({"item": items, "label": [labels.get(item) for item in items]}, dtype=object)
 

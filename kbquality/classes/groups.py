@@ -1,20 +1,21 @@
 """Many classes in one pass: all that the store has, or one class by the values of a property."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from kbquality.arguments import Moment, entity_id
 from kbquality.classes.counting import PAPER_DAYS, Counting
 from kbquality.classes.estimating import read_class
-from kbquality.classes.members import descend, nothing_found
-from kbquality.classes.mentions import Mentions
+from kbquality.classes.listed import StoredList, class_lists
+from kbquality.classes.members import nothing_found
+from kbquality.classes.not_loaded import opened
+from kbquality.classes.reading import Reading
 from kbquality.classes.results import Scope
-from kbquality.classes.scope import store_scope
+from kbquality.classes.scope import about_of, store_scope
 from kbquality.classes.selection import Ids, Listed, Where, select
-from kbquality.classes.snapshot import HOW_TO_LOAD, INSTANCE_OF, SUBCLASS_OF, Snapshot
+from kbquality.classes.snapshot import HOW_TO_LOAD, INSTANCE_OF, SUBCLASS_OF, Row, Snapshot, descend
 from kbquality.completeness.estimators import Protocol
 from kbquality.completeness.features import PUBLISHED_ESTIMATORS
 from kbquality.errors import KbqError
@@ -28,7 +29,8 @@ _FIGURES = ("size", "low", "high", "share", "rho", "growth_chance")
 class Ranking:
     """A row for each group: `class` or `value`, `label`, `verdict`, `members`, `observed`, `periods`, the
     recommended `size`, `low`, `high` and `rho`, `share` (seen over size), `growth_chance`, and the rho of
-    the paper's four estimators. Groups with too little data come last.
+    the paper's four estimators. Groups with too little data come last. `sampled` is there if a row is from
+    a sample, and `about` if a class's members come from a stored list.
     """
 
     title: str
@@ -52,15 +54,30 @@ def rank_classes(
     direct = direct or counting.is_paper
     with as_store(store).loaded(HOW_TO_LOAD) as loaded:
         snapshot = Snapshot(loaded, as_of, counting.is_paper)
-        groups = snapshot.holders(INSTANCE_OF)
-        if not groups:
+        rows: list[Row] = []
+        sizes: dict[str, int] = {}
+
+        def add(groups: dict[str, set[str]], stored: StoredList | None) -> None:
+            groups = {name: members for name, members in groups.items() if name not in sizes}
+            sizes.update({name: len(members) for name, members in groups.items()})
+            if groups := _large_enough(groups, min_members):
+                ids = set().union(*groups.values())
+                reading = Reading(snapshot, sorted(ids & stored.drawn if stored else ids), counting, stored)
+                about = {"about": about_of(stored)} if lists else {}
+                labels = (stored or snapshot).labels(list(groups))
+                rows.extend(row | about for row in _rows("class", reading, labels, groups))
+
+        lists = list(class_lists(snapshot, direct))
+        for stored in lists:
+            below = {} if direct else {each: stored.subclasses({each}) for each in stored.tree}
+            add(_with_subclasses(stored.holders(INSTANCE_OF, stored.tree), below), stored)
+        if instances := snapshot.holders(INSTANCE_OF):
+            add(instances if direct else _with_subclasses(instances, snapshot.holders(SUBCLASS_OF)), None)
+        if not sizes:
             raise nothing_found(snapshot, "item that is an instance of a class")
-        if not direct:
-            groups = _with_subclasses(groups, snapshot.holders(SUBCLASS_OF))
-        groups = _large_enough(groups, min_members)
-        ids = sorted(set().union(*groups.values()))
-        rows = _rows("class", snapshot, Mentions(snapshot, ids, counting), ids, groups)
-        scope = store_scope(snapshot, direct, counting)
+        if not rows:
+            raise _all_too_small(sizes.values())
+        scope = store_scope(snapshot, direct, counting, bool(lists))
     return Ranking("Classes, most converged first", scope, _ordered(rows, "rho"))
 
 
@@ -71,6 +88,8 @@ def break_down(
     store: StoreLike = None,
     where: Where = (),
     members: Listed | None = None,
+    sparql: str | None = None,
+    endpoint: str | None = None,
     exclude: Ids = (),
     direct: bool = False,
     as_of: Moment | None = None,
@@ -82,17 +101,25 @@ def break_down(
 ) -> Ranking:
     """A class by the values of property `by`, thinnest first. A member with two values is in both groups."""
     by, counting = entity_id(by, "P"), Counting(protocol, period, bots, reverted)
-    selection = select(class_id, where, members, exclude, direct, counting.is_paper)
-    with as_store(store).loaded(HOW_TO_LOAD) as loaded:
-        snapshot = Snapshot(loaded, as_of, counting.is_paper)
-        subject, found, mentions, group = read_class(snapshot, selection, counting)
-        counted = [found.ids[place] for place in group]
-        groups = snapshot.holders(by, among=counted)
+    selection = select(class_id, where, members, exclude, direct, counting.is_paper, sparql, endpoint)
+    with opened(store, selection, as_of, counting.is_paper) as snapshot:
+        subject, found, reading = read_class(snapshot, selection, counting)
+        if found.stored:
+            counted = set(found.ids)
+            groups = {
+                value: kept for value, all_ in found.stored.holders(by).items() if (kept := all_ & counted)
+            }
+        else:
+            counted = {found.ids[place] for place in reading.present(reading.places(found.ids))}
+            groups = snapshot.holders(by, among=sorted(counted))
         if not groups:
-            raise nothing_found(snapshot, f"member with {by}", "--gaps lists the properties that they have.")
-        if rest := set(counted).difference(*groups.values()):
+            advice = "--gaps lists the properties that they have."
+            raise nothing_found(snapshot, f"member with {by}", advice, found.stored)
+        if rest := counted.difference(*groups.values()):
             groups[NO_VALUE] = rest
-        rows = _rows("value", snapshot, mentions, found.ids, _large_enough(groups, min_members))
+        if not (large := _large_enough(groups, min_members)):
+            raise _all_too_small(map(len, groups.values()))
+        rows = _rows("value", reading, (found.stored or snapshot).labels(list(large)), large)
     return Ranking(f"{subject.title} by {by}, thinnest first", subject.scope, _ordered(rows, "share"))
 
 
@@ -107,21 +134,20 @@ def _with_subclasses(instances: dict[str, set[str]], subclasses: dict[str, set[s
 
 
 def _large_enough(groups: dict[str, set[str]], min_members: int) -> dict[str, set[str]]:
-    kept = {name: members for name, members in groups.items() if len(members) >= max(min_members, 1)}
-    if not kept:
-        largest = max(map(len, groups.values()))
-        raise KbqError(f"The largest group has {largest:,} members. Lower --min-members.")
-    return kept
+    return {name: members for name, members in groups.items() if len(members) >= max(min_members, 1)}
+
+
+def _all_too_small(sizes: Iterable[int]) -> KbqError:
+    return KbqError(f"The largest group has {max(sizes):,} members. Lower --min-members.")
 
 
 def _rows(
-    key: str, snapshot: Snapshot, mentions: Mentions, ids: list[str], groups: Mapping[str, Collection[str]]
-) -> pd.DataFrame:
-    places, labels = {item: place for place, item in enumerate(ids)}, snapshot.labels(list(groups))
+    key: str, reading: Reading, labels: dict[str, str], groups: Mapping[str, Collection[str]]
+) -> list[Row]:
     rows = []
     for name, members in groups.items():
-        result, outlook = mentions.assessed(np.sort([places[item] for item in members]))
-        best, seen = result.recommended, result.observed if mentions.counting.is_paper else result.members
+        result, outlook = reading.assessed(members)
+        best, seen = result.recommended, result.observed if result.protocol == "paper" else result.members
         figures = (
             best.size,
             best.low,
@@ -132,15 +158,25 @@ def _rows(
         )
         rows.append(
             {key: name, "label": labels.get(name), "verdict": result.verdict}
-            | {"members": result.members, "observed": result.observed, "periods": result.periods}
+            | {
+                "members": result.members,
+                "sampled": result.sampled,
+                "observed": result.observed,
+                "periods": result.periods,
+            }
             | dict(zip(_FIGURES, figures, strict=True))
             | {f"rho_{each}": result.estimates[each].rho for each in PUBLISHED_ESTIMATORS}
         )
-    table = pd.DataFrame(rows)
-    return table.astype(dict.fromkeys(table.loc[:, "size":], float))
+    return rows
 
 
-def _ordered(rows: pd.DataFrame, figure: str) -> pd.DataFrame:
+def _ordered(found: list[Row], figure: str) -> pd.DataFrame:
+    rows = pd.DataFrame(found)
+    rows = rows.astype(dict.fromkeys(rows.loc[:, "size":].columns.drop("about", errors="ignore"), float))
+    if rows["sampled"].isna().all():
+        del rows["sampled"]
+    else:
+        rows["sampled"] = rows["sampled"].astype("Int64")
     keys = pd.DataFrame(
         {
             "figure": rows[figure].where(rows["verdict"] != "too little data"),

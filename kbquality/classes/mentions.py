@@ -1,6 +1,7 @@
 """The mentions of some items, read once and assessed for any group of them."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +14,11 @@ from kbquality.classes.snapshot import Snapshot
 from kbquality.completeness.assess import Completeness, assess_sightings
 from kbquality.completeness.forecast import Forecast, forecast, too_short
 from kbquality.completeness.imports import Origins
+from kbquality.completeness.sampling import Sample
 from kbquality.completeness.sightings import Ints, Sightings, sightings_of
 
 _CHANGE, _PAPER = 1, 2  # the kinds of cypher/classes/mentions.cypher
+_NOT_FROM_A_SAMPLE = "It rests on single arrivals, most of which a sample misses."
 
 
 class _Seen:
@@ -34,25 +37,45 @@ class _Seen:
 
 
 class Mentions:
-    """A member is its place in `ids`. What was merged into a member counts as that member."""
+    """A member is its place in `ids`. What was merged into a member counts as that member.
 
-    def __init__(self, snapshot: Snapshot, ids: Sequence[str], counting: Counting) -> None:
+    Without `elsewhere`, only a member's own page is read. Nothing after `listed_at` is, as a list lacks the
+    members that came later.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        ids: Sequence[str],
+        counting: Counting,
+        elsewhere: bool = True,
+        listed_at: datetime | None = None,
+    ) -> None:
         self.counting, self._count = counting, len(ids)
-        self._last_period = int(period_of(int(snapshot.last_time.timestamp()), counting.period))
-        targets = set(snapshot.redirects.values())
-        places = {item: place for place, item in enumerate(ids) if item in targets}
-        merged = {old: places[target] for old, target in snapshot.redirects.items() if target in places}
+        until = int(snapshot.history_end(listed_at).timestamp())
+        self._last_period = int(period_of(until, counting.period))
+        redirects = snapshot.redirects if elsewhere else {}
+        involved = {*redirects, *redirects.values()}
+        places = {item: place for place, item in enumerate(ids) if item in involved}
+        merged = {old: places[new] for old, new in redirects.items() if new in places and old not in places}
         owner = np.concatenate([np.arange(len(ids)), np.array(list(merged.values()), dtype=np.int64)])
         discounted = snapshot.vandalism["edits"]
         if not counting.reverted:
             discounted = discounted + snapshot.rows("reverted")[0]["edits"]
-        chunks = snapshot.in_chunks("mentions", [*ids, *merged], discounted=discounted, bots=counting.bots)
+        chunks = snapshot.in_chunks(
+            "mentions",
+            [*ids, *merged],
+            discounted=discounted,
+            bots=counting.bots,
+            elsewhere=elsewhere,
+            until=until,
+        )
 
         def column(name: str, dtype: type = np.int64) -> NDArray[Any]:
             parts: list[NDArray[Any]] = [np.array(row[name], dtype=dtype) for _, row in chunks]
             if name.endswith("members"):
                 parts = [part + start for part, (start, _) in zip(parts, chunks, strict=True)]
-            return np.concatenate(parts)
+            return np.concatenate([np.empty(0, dtype), *parts])
 
         page, time, kind = column("members"), column("times"), column("kinds")
         self._paper = (page, time, (kind & _PAPER > 0) & (page < len(ids)))
@@ -72,6 +95,7 @@ class Mentions:
             return filled
 
         self._appeared = by_member(period_of(first_times, counting.period), np.nan)
+        self.has_own_history = ~np.isnan(self._appeared)
         self._origins = Origins(
             creator=by_member(_codes(column("creators", object)), -1),
             created=by_member(first_times, np.nan),
@@ -88,12 +112,20 @@ class Mentions:
         """With the mentions and periods that the forecast was fitted on."""
         return assess_sightings(self._paper_sightings(group))
 
-    def assessed(self, group: Ints) -> tuple[Completeness, Forecast]:
+    def mentioned(self, group: Ints) -> int:
+        return len(np.unique(self._counted.of(group)[0]))
+
+    def assessed(self, group: Ints, sample: Sample | None = None) -> tuple[Completeness, Forecast]:
         paper = self._paper_sightings(group)
-        # Most of a store's classes are too small for a forecast, and need not be assessed twice.
-        outlook = too_short(len(paper.periods), paper.observed) or forecast(assess_sightings(paper))
+        sightings = sightings_of(*self._counted.of(group), self._appeared[group], self.counting.protocol)
+        if sample:
+            sightings = sample.scaled_up(sightings)
+            outlook = Forecast(sightings.scaled(paper.observed), withheld=_NOT_FROM_A_SAMPLE)
+        else:
+            # Most of a store's classes are too small for a forecast, and need not be assessed twice.
+            outlook = too_short(len(paper.periods), paper.observed) or forecast(assess_sightings(paper))
         result = assess_sightings(
-            sightings_of(*self._counted.of(group), self._appeared[group], self.counting.protocol),
+            sightings,
             self._origins.of(group),
             self._last_period,
             per_year(self.counting.period),

@@ -24,13 +24,14 @@ class Subclass:
 
 @dataclass(frozen=True)
 class Scope:
-    about: str  # "store", "list" (of members) or "mentions" (the user's own)
+    about: str  # "store", "wiki" (all its members), a "sample" of those, or the user's "list" or "mentions"
     text: str
     wiki: str | None = None
     first_time: datetime | None = None
     last_time: datetime | None = None
     as_of: datetime | None = None
     largest_subclasses: tuple[Subclass, ...] = ()
+    listed_at: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class ClassEstimate:
     verdict: Verdict
     explanation: str
     members: int
+    sampled: int | None  # the members read, if the other counts are scaled up from a random sample
     observed: int
     periods: int
     period_days: int
@@ -95,6 +97,7 @@ def class_estimate(
         verdict=result.verdict,
         explanation=result.explanation,
         members=result.members,
+        sampled=result.sampled,
         observed=result.observed,
         periods=result.periods,
         period_days=period_days,

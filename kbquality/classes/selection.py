@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from kbquality.arguments import entity_id
 from kbquality.errors import KbqError
+from kbquality.remote.sparql_text import Query
 from kbquality.sources.saved_tables import File, converted, read_table
 
 Where = str | Iterable[str] | Mapping[str, str]
@@ -24,6 +25,9 @@ class Selection:
     listed: tuple[str, ...] | None
     exclude: tuple[str, ...]
     direct: bool
+    query: str | None = None  # a SELECT whose members a load has listed
+    endpoint: str | None = None
+    file: str | None = None  # where `listed` came from
 
 
 def select(
@@ -33,6 +37,8 @@ def select(
     exclude: Ids = (),
     direct: bool = False,
     paper: bool = False,
+    sparql: str | None = None,
+    endpoint: str | None = None,
 ) -> Selection:
     """Checks every id, so that a slip is reported before a server is started."""
     selection = Selection(
@@ -41,8 +47,16 @@ def select(
         None if members is None else _listed(members),
         tuple(entity_id(each, "Q") for each in ([exclude] if isinstance(exclude, str) else exclude)),
         direct or paper,
+        sparql,
+        endpoint,
+        os.fspath(members) if isinstance(members, str | os.PathLike) else None,
     )
-    if selection.class_id is None and selection.listed is None and not selection.where:
+    if sparql is not None:
+        if selection.class_id or selection.listed is not None:
+            raise KbqError("--sparql says who the members are. Leave out --class and --members.")
+        if Query.parse(sparql).form != "SELECT":
+            raise KbqError("Only a SELECT query can list members.")
+    elif selection.class_id is None and selection.listed is None and not selection.where:
         raise KbqError("Say which class, as in --class Q8502, or give --where, --members or --all.")
     if selection.class_id and selection.listed is not None:
         raise KbqError("--class and --members each say who the members are. Give one of them.")

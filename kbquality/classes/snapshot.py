@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from functools import cached_property
@@ -10,6 +10,7 @@ from typing import Any
 
 from kbquality.arguments import Moment, end_of
 from kbquality.errors import KbqError
+from kbquality.progress import SILENT, Progress
 from kbquality.store import Loaded
 
 INSTANCE_OF, SUBCLASS_OF = "P31", "P279"
@@ -22,8 +23,10 @@ Row = dict[str, Any]
 class Snapshot:
     """A `literal` one, as the paper's protocol wants, neither folds merged items nor discounts vandalism."""
 
-    def __init__(self, loaded: Loaded, as_of: Moment | None = None, literal: bool = False) -> None:
-        self.loaded, self.literal = loaded, literal
+    def __init__(
+        self, loaded: Loaded, as_of: Moment | None = None, literal: bool = False, progress: Progress = SILENT
+    ) -> None:
+        self.loaded, self.literal, self.progress = loaded, literal, progress
         self.as_of = None if as_of is None else end_of(as_of)
         state = loaded.state
         if self.as_of and self.as_of < state.first_time:
@@ -31,11 +34,12 @@ class Snapshot:
                 f"The loaded history starts on {state.first_time:%Y-%m-%d}. Give --as-of a later date."
             )
         self.when = f" as of {self.as_of:%Y-%m-%d}" if self.as_of else ""
-        self._is_today = self.as_of is None or self.as_of >= state.last_time
+        has_undated = any(load.entities for load in state.loads)  # which count today and at no date
+        self._is_today = self.as_of is None or (self.as_of >= state.last_time and not has_undated)
         self._until = {"until": int(self.as_of.timestamp())} if self.as_of else {}
 
     def rows(self, name: str, /, **parameters: Any) -> list[Row]:
-        return self.loaded.graph.rows(f"classes/{name}", **self._until, **parameters)
+        return self.loaded.graph.rows(f"classes/{name}", **(self._until | parameters))
 
     def in_chunks(self, name: str, items: Sequence[str], /, **parameters: Any) -> list[tuple[int, Row]]:
         """Each row comes with the place in `items` at which its chunk starts."""
@@ -53,6 +57,9 @@ class Snapshot:
             return self.loaded.state.last_time
         time = self.rows("last_edit")[0]["time"]
         return self.loaded.state.first_time if time is None else datetime.fromtimestamp(time, UTC)
+
+    def history_end(self, listed_at: datetime | None) -> datetime:
+        return min(self.last_time, listed_at or self.last_time)
 
     @cached_property
     def redirects(self) -> dict[str, str]:
@@ -103,9 +110,26 @@ class Snapshot:
                 found[self.merged(value)].update(items)
         return dict(found)
 
+    def subclasses(self, classes: set[str]) -> set[str]:
+        return set().union(*self.holders(SUBCLASS_OF, classes).values())
+
+    def without_history(self, items: Sequence[str]) -> list[str]:
+        return [item for _, row in self.in_chunks("without_history", items) for item in row["items"]]
+
     def labels(self, items: Sequence[str]) -> dict[str, str]:
         return {
             item: label
             for _, row in self.in_chunks("labels", items)
             for item, label in zip(row["items"], row["labels"], strict=True)
         }
+
+
+def descend(
+    top: set[str], below: Callable[[set[str]], Iterable[str]], stop: Set[str] = frozenset()
+) -> set[str]:
+    """These classes and all under them, a level at a time. Each is visited once, so cycles end."""
+    found, level = set(top), top
+    while level:
+        level = set(below(level)) - found - stop
+        found |= level
+    return found

@@ -14,6 +14,7 @@ from kbquality.cli.options import (
     StoreOption,
     UriOption,
     open_store,
+    option,
     progress,
     show,
 )
@@ -31,7 +32,7 @@ class Protocol(StrEnum):
     PAPER = "paper"
 
 
-_WHO = {"--class", "--where", "--members", "--exclude", "--direct", "--as-of"}
+_WHO = {"--class", "--where", "--members", "--sparql", "--endpoint", "--exclude", "--direct", "--as-of"}
 _COUNTING = {"--protocol", "--period", "--no-bots", "--no-reverted"}
 _CHECKS = {"--truth", "--backtest", "--plot"}
 # Each question, by the flag that asks it, and the flags that go with it. The last is the default.
@@ -45,60 +46,61 @@ _QUESTIONS = {
 }
 
 
-def _option(flag: str, metavar: str | None, help_text: str, **more: Any) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help_text, show_default=False, **more)
-
-
 @app.command()
 def completeness(
-    classes: Annotated[list[str] | None, _option("--class", "Q", "The class: an id or its address.")] = None,
+    classes: Annotated[list[str] | None, option("--class", "Q", "The class: an id or its address.")] = None,
     where: Annotated[
-        list[str] | None, _option("--where", "P=Q", "Only members with this value. Repeatable.")
+        list[str] | None, option("--where", "P=Q", "Only members with this value. Repeatable.")
     ] = None,
     members: Annotated[
-        Path | None, _option("--members", "FILE", "A list of the members, in place of --class.")
+        Path | None, option("--members", "FILE", "A list of the members, in place of --class.")
+    ] = None,
+    sparql: Annotated[
+        str | None, option("--sparql", "QUERY", "A SELECT of the members, as it was loaded. @FILE reads it.")
+    ] = None,
+    endpoint: Annotated[
+        str | None,
+        option("--endpoint", "URL", "For what the member list lacks. Default: where it came from."),
     ] = None,
     exclude: Annotated[
-        list[str] | None, _option("--exclude", "Q", "Leave out this class's members. Repeatable.")
+        list[str] | None, option("--exclude", "Q", "Leave out this class's members. Repeatable.")
     ] = None,
-    direct: Annotated[bool, _option("--direct", None, "Do not follow subclasses.")] = False,
+    direct: Annotated[bool, option("--direct", None, "Do not follow subclasses.")] = False,
     as_of: AsOfOption = None,
     protocol: Annotated[
         Protocol | None,
-        _option("--protocol", None, "paper: exactly as Luggen et al. count.", case_sensitive=False),
+        option("--protocol", None, "paper: exactly as Luggen et al. count.", case_sensitive=False),
     ] = None,
-    period: Annotated[int | None, _option("--period", "DAYS", "The length of a period. Default: 30.")] = None,
-    no_bots: Annotated[bool, _option("--no-bots", None, "Do not count bots' edits as mentions.")] = False,
+    period: Annotated[int | None, option("--period", "DAYS", "The length of a period. Default: 30.")] = None,
+    no_bots: Annotated[bool, option("--no-bots", None, "Do not count bots' edits as mentions.")] = False,
     no_reverted: Annotated[
-        bool, _option("--no-reverted", None, "Do not count reverted edits as mentions.")
+        bool, option("--no-reverted", None, "Do not count reverted edits as mentions.")
     ] = False,
     truth: Annotated[
-        float | None, _option("--truth", "N", "The true size, to measure each estimator's error.")
+        float | None, option("--truth", "N", "The true size, to measure each estimator's error.")
     ] = None,
-    backtest: Annotated[bool, _option("--backtest", None, "Show how past estimates fared.")] = False,
-    plot: Annotated[
-        Path | None, _option("--plot", "FILE", "Draw the estimates: .png, .svg or .html.")
-    ] = None,
-    every_class: Annotated[bool, _option("--all", None, "Rank every class of the store.")] = False,
-    by: Annotated[str | None, _option("--by", "P", "Break the class down by a property.")] = None,
+    backtest: Annotated[bool, option("--backtest", None, "Show how past estimates fared.")] = False,
+    plot: Annotated[Path | None, option("--plot", "FILE", "Draw the estimates: .png, .svg or .html.")] = None,
+    every_class: Annotated[bool, option("--all", None, "Rank every class of the store.")] = False,
+    by: Annotated[str | None, option("--by", "P", "Break the class down by a property.")] = None,
     min_members: Annotated[
-        int | None, _option("--min-members", "N", "With --all or --by: skip smaller groups.", min=1)
+        int | None, option("--min-members", "N", "With --all or --by: skip smaller groups.", min=1)
     ] = None,
     gaps: Annotated[
-        bool, _option("--gaps", None, "Show the properties, references and labels that members lack.")
+        bool, option("--gaps", None, "Show the properties, references and labels that members lack.")
     ] = False,
     usual: Annotated[
         float | None,
-        _option("--usual", "SHARE", "With --gaps: what this share of members has is usual. Default: 0.25."),
+        option("--usual", "SHARE", "With --gaps: what this share of members has is usual. Default: 0.25."),
     ] = None,
     missing: Annotated[
-        str | None, _option("--missing", "WHAT", "List the members without P17, reference:P17 or label:de.")
+        str | None, option("--missing", "WHAT", "List the members without P17, reference:P17 or label:de.")
     ] = None,
     mentions: Annotated[
-        Path | None, _option("--mentions", "FILE", "Use a CSV of item and period or time, and no store.")
+        Path | None, option("--mentions", "FILE", "Use a CSV of item and period or time, and no store.")
     ] = None,
     limit: Annotated[
-        int | None, _option("--limit", "N", "Rows to print. Default: 30 in a table, else all.", min=1)
+        int | None, option("--limit", "N", "Rows to print. Default: 30 in a table, else all.", min=1)
     ] = None,
     store: StoreOption = None,
     uri: UriOption = None,
@@ -113,7 +115,8 @@ def completeness(
         "--as-of": as_of, "--protocol": protocol and protocol.value, "--period": period, "--no-bots": no_bots,
         "--no-reverted": no_reverted, "--truth": truth, "--backtest": backtest, "--plot": plot,
         "--all": every_class, "--by": by, "--min-members": min_members, "--gaps": gaps, "--usual": usual,
-        "--missing": missing, "--mentions": mentions, "--limit": limit,
+        "--missing": missing, "--mentions": mentions, "--limit": limit, "--sparql": sparql,
+        "--endpoint": endpoint,
     }  # fmt: skip
     given = {flag: value for flag, value in given.items() if value is not None and value is not False}
     _check_combination(list(given))
@@ -121,6 +124,8 @@ def completeness(
         raise KbqError("Give --class once. --all compares classes, and --where P31=Q intersects two.")
     class_id, options = classes[0] if classes else None, _keywords(given)
 
+    from kbquality.classes.not_loaded import NotLoaded
+    from kbquality.remote.sparql_text import query_text
     from kbquality.views import completeness as views
     from kbquality.views.completeness_plot import plot_format
 
@@ -130,19 +135,36 @@ def completeness(
         _show_estimate(kbquality.estimate_mentions(mentions, **options), plot, output_format)
         return
     options["store"] = open_store(store, uri)
-    if every_class:
-        _show_ranking(kbquality.rank_classes(**options), limit, output_format)
-    elif by is not None:
-        _show_ranking(kbquality.break_down(class_id, by, **options), limit, output_format)
-    elif missing is not None:
-        items = kbquality.items_to_fix(class_id, missing, **options)
-        show(output_format, items.iloc[:limit], text=lambda: views.first_rows(items, limit))
-    elif gaps:
-        found = kbquality.find_gaps(class_id, **options)
-        show(output_format, found.rows, found.rows.drop(columns="items"), lambda: views.gaps_text(found))
-        _note_scope(found.scope.text, output_format)
-    else:
-        _show_estimate(kbquality.estimate_class(class_id, **options), plot, output_format)
+    if sparql is not None:
+        options["sparql"] = query_text(sparql)
+
+    def answer() -> None:
+        if every_class:
+            _show_ranking(kbquality.rank_classes(**options), limit, output_format)
+        elif by is not None:
+            _show_ranking(kbquality.break_down(class_id, by, **options), limit, output_format)
+        elif missing is not None:
+            items = kbquality.items_to_fix(class_id, missing, **options)
+            show(output_format, items.iloc[:limit], text=lambda: views.first_rows(items, limit))
+        elif gaps:
+            found = kbquality.find_gaps(class_id, **options)
+            show(output_format, found.rows, found.rows.drop(columns="items"), lambda: views.gaps_text(found))
+            _note_scope(found.scope.text, output_format)
+        else:
+            _show_estimate(kbquality.estimate_class(class_id, **options), plot, output_format)
+
+    try:
+        answer()
+    except NotLoaded as error:
+        if not (error.command and _agrees(f"{error.problem} Run {error.command} now?")):
+            raise
+        wanted = options.keys() & {"store", "where", "members", "sparql", "endpoint"}
+        kbquality.load(class_id=class_id, **{name: options[name] for name in wanted})
+        answer()
+
+
+def _agrees(question: str) -> bool:
+    return (progress().ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
 
 
 def _check_combination(flags: list[str]) -> None:

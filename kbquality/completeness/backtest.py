@@ -36,7 +36,7 @@ def backtest(result: Completeness, horizon: int = HORIZON) -> Backtest:
         )
     names = ["distinct", "recommended", *ESTIMATORS]
     rows = result.series[["period", *names]].copy()
-    if result.protocol == "paper" and horizon == HORIZON:
+    if result.protocol == "paper" and horizon == HORIZON and not result.sampled:
         forecasts = past_forecasts(result)
         rows["forecast"], rows["growth_chance"] = forecasts["count"], forecasts["growth_chance"]
         names.append("forecast")

@@ -38,6 +38,7 @@ class _Sums:
 
     k: Floats
     paper: bool
+    one: float  # the count that one member of a sample stands for
     d: _Numbers
     n: _Numbers
     s: _Numbers
@@ -104,12 +105,12 @@ def _sor(x: _Sums) -> _Numbers:
 
 
 def _chao2(x: _Sums) -> _Numbers:
-    return x.d + x.a / 2 * x.f1 * np.where(x.f2.real > 0, _ratio(x.f1, x.f2), _positive(x.f1 - 1))
+    return x.d + x.a / 2 * x.f1 * np.where(x.f2.real > 0, _ratio(x.f1, x.f2), _positive(x.f1 / x.one - 1))
 
 
 def _ichao2(x: _Sums) -> _Numbers:
     beyond_three = _positive(x.k - 3)
-    f3_per_f4 = x.f3 / np.where(x.f4.real > 0, x.f4, 1)
+    f3_per_f4 = x.f3 / np.where(x.f4.real > 0, x.f4, x.one)
     excess = _positive(x.f1 - _ratio(beyond_three, 2 * (x.k - 1)) * x.f2 * f3_per_f4)
     return _chao2(x) + beyond_three / (4 * x.k) * f3_per_f4 * excess
 
@@ -118,7 +119,7 @@ def _ice(x: _Sums) -> _Numbers:
     found_again = np.where(
         x.f2.real > 0,
         _ratio(2 * x.f2, (x.k - 1) * x.f1 + 2 * x.f2),
-        2 / ((x.k - 1) * _positive(x.f1 - 1) + 2),
+        2 / ((x.k - 1) * _positive(x.f1 / x.one - 1) + 2),
     )
     coverage = 1 - _ratio(x.f1, x.rare_n) * (1 - found_again)
     even_size = _ratio(x.rare_d, coverage)
@@ -143,20 +144,24 @@ class Frequencies:
     """Frequency counts at one or more moments: `counts[row, i - 1]` is f_i after `periods[row]` periods.
 
     Where no member was seen twice, the default protocol gives NaN and the paper's what its code gives.
+    The counts of a sample come multiplied by `scale`.
     """
 
-    def __init__(self, counts: Floats, periods: Floats, protocol: Protocol = "default") -> None:
+    def __init__(
+        self, counts: Floats, periods: Floats, protocol: Protocol = "default", scale: float = 1
+    ) -> None:
         if protocol not in get_args(Protocol):
             raise KbqError(f'There is no protocol "{protocol}". Use "default" or "paper".')
         self.counts = counts
         self.periods = periods
         self.protocol = protocol
+        self.scale = scale
         self._times = times = np.arange(1.0, counts.shape[1] + 1)
         moments = np.array([times**0, times, times * (times - 1)])
         self._weights = np.vstack([moments, np.eye(4, len(times)), moments * (times <= ICE_CUTOFF)])
         cap, self._cap_slopes = _singleton_cap(counts)
         self._totals = np.vstack([self._weights @ counts.T, cap])
-        self._sums = _Sums(periods, protocol == "paper", *self._totals)
+        self._sums = _Sums(periods, protocol == "paper", scale, *self._totals)
         self.distinct: Floats = self._sums.d
         self.recaptured: Floats = counts[:, 1:].sum(axis=1)
 
@@ -168,7 +173,7 @@ class Frequencies:
         return _variation(_ratio(_good_turing(self._sums), self._sums.a), self._sums.s, self._sums.n)
 
     def last(self) -> "Frequencies":
-        return Frequencies(self.counts[-1:], self.periods[-1:], self.protocol)
+        return Frequencies(self.counts[-1:], self.periods[-1:], self.protocol, self.scale)
 
     def sizes(self, estimator: str) -> Floats:
         """The estimate at each moment, never below the distinct count."""
@@ -195,7 +200,7 @@ class Frequencies:
     def _variances(self, names: list[str], sizes: Floats) -> Floats:
         """The delta method, with each formula's slopes taken by complex-step differentiation."""
         nudges = np.eye(len(self._totals))[:, :, None] * (_STEP * 1j)
-        nudged = _Sums(self.periods, self._sums.paper, *(self._totals[:, None, :] + nudges))
+        nudged = _Sums(self.periods, self._sums.paper, self.scale, *(self._totals[:, None, :] + nudges))
         by_total = np.array([_formula(name)(nudged).imag.T for name in names]) / _STEP
         slopes = by_total[..., :-1] @ self._weights + by_total[..., -1:] * self._cap_slopes
         weighted = slopes * self.counts

@@ -48,34 +48,39 @@ class Origins(NamedTuple):
         return Origins(self.creator[group], self.created[group], self.batch[group], self.bot[group])
 
 
-def find_imported(sightings: Sightings, origins: Origins | None) -> Flags:
+def find_imported(sightings: Sightings, origins: Origins | None, overlooked: float = 0) -> Flags:
     """Flags the members made by a bot, in a tool batch or in one editor's burst.
 
     Where the origins cannot show bursts, a period with a sudden flood of new members counts as one.
+    A sample shows only some of a batch or burst, and each is sized as if it showed `overlooked` more.
     """
+
+    def sizes(codes: Ints, more: float = 0) -> Floats:
+        others = _group_sizes(codes) - 1
+        return 1 + others * sightings.scale + more * (sightings.scale - 1)
+
     if origins is None:
         return _in_spike(sightings)
     shows_bursts = (origins.creator >= 0).any() and not np.isnan(origins.created).all()
-    in_batch = (origins.batch >= 0) & (_group_sizes(origins.batch) >= MIN_BATCH)
-    return (_in_burst(origins) if shows_bursts else _in_spike(sightings)) | origins.bot | in_batch
+    in_batch = (origins.batch >= 0) & (sizes(origins.batch, overlooked) >= MIN_BATCH)
+    if not shows_bursts:
+        return _in_spike(sightings) | origins.bot | in_batch
+    creator, (day, days) = origins.creator, pd.factorize(origins.created // _DAY)
+    known = (creator >= 0) & (day >= 0)
+    burst = sizes(pd.factorize(np.where(known, creator * len(days) + day, -1))[0], overlooked)
+    in_burst = known & (burst >= MIN_BURST) & (burst >= BURST_SHARE * sizes(day))
+    return np.asarray(in_burst | origins.bot | in_batch)
 
 
 def notable_imports(sightings: Sightings, imported: Flags) -> tuple[BulkImport, ...]:
     """The periods whose imports are large enough to see on a plot of the class."""
     counts = sightings.arrivals(imported)
-    steps = np.flatnonzero(counts >= max(MIN_BATCH, NOTABLE_SHARE * sightings.members))
-    return tuple(BulkImport(int(sightings.periods[step]), int(counts[step])) for step in steps)
-
-
-def _in_burst(origins: Origins) -> Flags:
-    creator, (day, days) = origins.creator, pd.factorize(origins.created // _DAY)
-    known = (creator >= 0) & (day >= 0)
-    burst = _group_sizes(pd.factorize(np.where(known, creator * len(days) + day, -1))[0])
-    return np.asarray(known & (burst >= MIN_BURST) & (burst >= BURST_SHARE * _group_sizes(day)))
+    steps = np.flatnonzero(counts >= max(MIN_BATCH, NOTABLE_SHARE * sightings.members * sightings.scale))
+    return tuple(BulkImport(int(sightings.periods[step]), round(counts[step])) for step in steps)
 
 
 def _in_spike(sightings: Sightings) -> Flags:
-    new = sightings.arrivals().tolist()
+    new = (sightings.arrivals() / sightings.scale).round().tolist()
     spike = np.zeros(len(new), dtype=bool)
     for step in range(1, len(new)):
         if new[step] >= MIN_BURST:

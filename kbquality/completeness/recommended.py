@@ -21,11 +21,12 @@ def recommended_band(sightings: Sightings, everyone: Frequencies, imported: Flag
     if imported.any():
         if np.isnan(unseen).any():
             # The rest has no recaptures yet, so it borrows the whole class's unseen per singleton.
-            share = (rest.seen_exactly(1) + 1) / (everyone.seen_exactly(1) + 1)
+            share = (rest.seen_exactly(1) + rest.scale) / (everyone.seen_exactly(1) + rest.scale)
             unseen = np.where(np.isnan(unseen), _unseen(everyone) * share, unseen)
         large = sightings.arrivals(imported) >= LARGE_IMPORT * everyone.distinct
         unseen *= _share_left_by_imports(rest, large)
-    size, low, high = everyone.distinct + unseen
+    # Scaled counts add up to a hair off the member total.
+    size, low, high = everyone.distinct.round(6) + unseen
     return np.array([size, np.floor(low), np.ceil(high)])
 
 
@@ -37,7 +38,7 @@ def _unseen(frequencies: Frequencies) -> Floats:
     bands = frequencies.intervals(["ice", "chao2", "jack1"]) - frequencies.distinct
     (ice, _, jack1), lows, highs = bands
     uneven = np.minimum(frequencies.unevenness() / CLEARLY_UNEVEN, 1)
-    shaky = 1 / (1 + (frequencies.recaptured / FEW_RECAPTURES) ** 2)
+    shaky = 1 / (1 + (frequencies.recaptured / frequencies.scale / FEW_RECAPTURES) ** 2)
     size = ice + np.where(jack1 > ice, uneven, shaky) * (jack1 - ice)
     # In a large class ICE's interval is narrower than its slight bias, so Chao2's widens it.
     low = np.minimum(lows[:2].min(axis=0), size)
@@ -60,6 +61,7 @@ def _share_left_by_imports(rest: Frequencies, large_import: Flags) -> Floats:
 
     last = np.maximum.accumulate(np.where(large_import, np.arange(len(found)), -1))
     found, expected = (total - total[np.maximum(last, 0)] for total in (found.cumsum(), expected.cumsum()))
+    found, expected = np.maximum(found, 0) / rest.scale, expected / rest.scale  # as read
     share = (found + 1) / (expected + 2)  # a half, until there is evidence
     low = np.maximum(np.sqrt(found) - Z_95 / 2, 0) ** 2 / (expected + 2)
     return np.where(last < 0, 1, np.minimum([share, low, np.ones_like(share)], 1))

@@ -21,6 +21,7 @@ class Sightings:
     """One entry for each member and period in which it was seen, ordered by member and then period.
 
     Members are numbered in the order of the members table. Empty periods are dropped, as in the paper.
+    Counts that come from a sample are scaled to the whole class.
     """
 
     member: Ints
@@ -30,22 +31,33 @@ class Sightings:
     members: int
     observed: int
     protocol: Protocol
+    scale: float = 1  # the members of the class for each that was drawn
+    drawn: int = 0  # the sample's size, with those that had not yet appeared
+    copies: Ints | None = None  # how often a resample drew each member
 
     def arrivals(self, among: Flags | None = None) -> Floats:
         """Members first seen in each period: all, or those flagged in `among`."""
         first = self.times == 1
         if among is not None:
             first &= among[self.member]
-        return np.bincount(self.step[first], minlength=len(self.periods)).astype(float)
+        return self._count(self.step[first], first, len(self.periods)) * self.scale
 
     def frequencies(self, among: Flags | None = None) -> Frequencies:
         """The frequency counts after each period, of all members or of those flagged in `among`."""
         chosen = slice(None) if among is None else among[self.member]
         step, times = self.step[chosen], self.times[chosen]
         rows, width = len(self.periods), int(times.max(initial=1)) + 1
-        reached = np.bincount(step * width + times - 1, minlength=rows * width).reshape(rows, width)
-        at_least = reached.cumsum(axis=0, dtype=float)
-        return Frequencies(at_least[:, :-1] - at_least[:, 1:], np.arange(1.0, rows + 1), self.protocol)
+        reached = self._count(step * width + times - 1, chosen, rows * width).reshape(rows, width)
+        at_least = reached.cumsum(axis=0)
+        counts = (at_least[:, :-1] - at_least[:, 1:]) * self.scale
+        return Frequencies(counts, np.arange(1.0, rows + 1), self.protocol, self.scale)
+
+    def scaled(self, count: float) -> int:
+        return round(count * self.scale)
+
+    def _count(self, cells: Ints, entries: Flags | slice, size: int) -> Floats:
+        weights = None if self.copies is None else self.copies[self.member[entries]]
+        return np.bincount(cells, weights, size).astype(float)
 
 
 def one_row_each(members: pd.DataFrame) -> pd.DataFrame:

@@ -84,6 +84,17 @@ def judge_as_paper(evidence: Evidence, sor_rho: float) -> tuple[Verdict, str]:
     return "growing", f"{reason}, between the paper's limits for complete and incomplete."
 
 
+def confirm_complete(worst: Evidence, explanation: str, paper: bool) -> tuple[Verdict, str]:
+    """A sample shows a class complete only if its upper limits for size and growth do."""
+    seen, size = worst.seen, worst.size or 0
+    if is_complete(seen, size, 0 if paper else worst.recent, None):
+        return "complete", explanation
+    return "too little data", (
+        f"The members read look complete, but are too few to show it: up to {size - seen:,.0f} may be "
+        f"unseen, and up to {worst.recent:,} may have arrived in the last {worst.recent_periods} periods."
+    )
+
+
 def _too_thin(evidence: Evidence) -> bool:
     return (
         evidence.periods < RHO_PERIODS or evidence.recaptures < MIN_RECAPTURES or evidence.seen < MIN_MEMBERS

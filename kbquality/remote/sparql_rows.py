@@ -1,4 +1,4 @@
-"""Every row of a SPARQL pattern, however many: in parts that each fit the service's time and match a count."""
+"""Every row of a SPARQL pattern, in parts that each fit the service's time and match a count."""
 
 import math
 from collections import defaultdict
@@ -31,7 +31,8 @@ def holders(
 
 def labels(service: Service, ids: Iterable[str]) -> dict[str, str]:
     """English, else `mul`, else in the wiki's language."""
-    missing, found = set(ids), {}
+    missing = set(ids)
+    found: dict[str, str] = {}
     own = service.wiki.language or "en"
     for language in dict.fromkeys(["en", "mul", own if own.replace("-", "").isalnum() else "en"]):
         pattern = f'?item rdfs:label ?value FILTER(LANG(?value) = "{language}")'

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from kbquality.errors import KbqError
 
@@ -33,6 +34,13 @@ _VOCABULARIES = {
     "dct": "http://purl.org/dc/terms/",
     "ontolex": "http://www.w3.org/ns/lemon/ontolex#",
 }
+
+
+def query_text(given: str) -> str:
+    """The query itself, or that in the file that "@FILE" names."""
+    if not given.startswith("@"):
+        return given
+    return Path(given[1:]).expanduser().read_text(encoding="utf-8-sig", errors="replace")
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from kbquality.classes.groups import Ranking
 from kbquality.classes.results import MEANING, ClassEstimate
 from kbquality.completeness.backtest import Backtest
 from kbquality.completeness.features import GROWTH
+from kbquality.completeness.sampling import MIN_SAMPLED
 from kbquality.views.completeness_chart import chart
 from kbquality.views.output import printable, table
 
@@ -22,7 +23,9 @@ _WIDTH = 100
 def size_sentence(result: ClassEstimate) -> str:
     best = result.recommended
     count = f"{result.members:,} member{'s' * (result.members != 1)}"
-    if result.observed != result.members:
+    if result.sampled is not None:
+        count += f", from a sample of {result.sampled:,}"
+    elif result.observed != result.members:
         count += f", {result.observed:,} of them mentioned"
     if best.size is None or result.verdict == "too little data":
         return f"{count}; no reliable estimate of the size."
@@ -74,18 +77,21 @@ def estimate_text(result: ClassEstimate) -> str:
 
 
 def ranking_text(ranking: Ranking, limit: int | None) -> str:
-    rows = ranking.rows.loc[:, :"growth_chance"].drop(columns=["observed", "periods"])
+    rows = ranking.rows.drop(columns=["observed", "periods", *ranking.rows.filter(like="rho_")])
     key = "share is the members seen over the estimated size. rho nears 0 once editing stops finding members."
+    if "sampled" in rows:
+        key += f" A group with under {MIN_SAMPLED} sampled gets no figure."
     notes = _wrapped(f"size is {MEANING}. {key} {ranking.scope.text}")
     return "\n\n".join([printable(ranking.title), first_rows(_rounded(rows), limit), notes])
 
 
 def gaps_text(gaps: Gaps) -> str:
     examples = [" ".join(items[:EXAMPLES]) + " ..." * (len(items) > EXAMPLES) for items in gaps.rows["items"]]
+    members = "sampled members" if gaps.scope.about == "sample" else "members"
     advice = "List the items to fix with --missing P17, --missing reference:P17 or --missing label:de."
     return "\n\n".join(
         [
-            f"{printable(gaps.title)}: what {gaps.members:,} members lack",
+            f"{printable(gaps.title)}: what {gaps.members:,} {members} lack",
             table(_rounded(gaps.rows.assign(items=examples))),
             _wrapped(f"{advice} {gaps.scope.text}"),
         ]

@@ -96,7 +96,7 @@ def _rendered(result: ClassEstimate, kind: str, titled: bool) -> bytes:
     import matplotlib
 
     if not result.periods:
-        raise KbqError("No member has a mention, so there is nothing to plot.")
+        raise KbqError(f"There is nothing to plot. {result.explanation}")
     file = io.BytesIO()
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
