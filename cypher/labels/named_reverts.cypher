@@ -16,16 +16,17 @@ WITH start, page, revert, author, victim,
           THEN named END AS named,
      COLLECT { MATCH (revert)-[:REVERTS]->(undone) RETURN undone } AS identical
 CALL (page, revert, author, victim, claim, tags, named, identical) {
-  // A rollback undoes the last editor's whole run of edits.
-  WITH * WHERE coalesce(claim, 'rollback') = 'rollback' AND revert.after_gap IS NULL AND NOT (claim IS NULL AND 'mw-manual-revert' IN tags)
-  MATCH (revert) (()-[:FOLLOWS]->(step) WHERE EXISTS {
+  // A rollback undoes the last editor's whole run of edits. Only hashes can show that it spans a gap.
+  WITH * WHERE coalesce(claim, 'rollback') = 'rollback' AND revert.after_gap IS NULL
+    AND NOT (claim IS NULL AND 'mw-manual-revert' IN tags)
+  MATCH (revert) ((later)-[:FOLLOWS]->(step) WHERE (later.after_gap IS NULL OR step IN identical) AND EXISTS {
           (step)<-[:MADE]-(editor) WHERE editor = victim OR editor.kind = 'hidden' = victim.kind
         })+ (edit)
   WITH edit ORDER BY edit.position
   WITH collect(edit) AS run
   WITH run, run[0] AS oldest
   OPTIONAL MATCH (oldest)-[:FOLLOWS]->(base) WHERE oldest.after_gap IS NULL
-  WITH run, coalesce(revert.digest = base.digest, false) OR revert.sha1 = base.sha1 AS restored,
+  WITH run, base, coalesce(revert.digest = base.digest, false) OR revert.sha1 = base.sha1 AS restored,
        revert.sha1 = base.sha1 AND size(run) <= 15 AS exact,
        size(identical) > 0 AND all(edit IN identical WHERE edit IN run) AS within_run,
        coalesce(revert.claimed_user = victim.name,
@@ -36,8 +37,13 @@ CALL (page, revert, author, victim, claim, tags, named, identical) {
          WHEN claim IS NULL THEN CASE WHEN names_them AND restored THEN run END
          WHEN restored THEN run
          WHEN within_run THEN identical
-         WHEN 'mw-rollback' IN tags THEN run
-         WHEN restored IS NULL AND names_them AND size(identical) = 0 THEN run
+         WHEN 'mw-rollback' IN tags AND revert.parent_id IS NOT NULL THEN run
+         WHEN restored IS NOT NULL OR NOT coalesce(names_them, false) OR size(identical) > 0 THEN null
+         // With no parents, gaps are unseen. The run is whole if the summary names the editor before it.
+         WHEN revert.parent_id IS NOT NULL OR EXISTS {
+           MATCH (base)<-[:MADE]-(editor) WHERE revert.comment CONTAINS editor.name
+         } THEN run
+         ELSE run[-1..]
        END AS undone, exact, run
   // In an unknown wording, only an undo gives the number of the revision.
   WITH undone, exact,

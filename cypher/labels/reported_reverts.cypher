@@ -5,6 +5,7 @@ MATCH (:Revision {id: start})-[:EDITS]->(page)
 MATCH (page)<-[:EDITS]-(undone) WHERE undone.reverted_by IS NOT NULL
 MATCH (revert:Revision {id: undone.reverted_by})
 WHERE revert.sha1 IS NOT NULL AND 1 <= revert.position - undone.position <= 15 AND NOT (revert)-[:REVERTS]->()
+  AND EXISTS { (revert)-[:EDITS]->(own) WHERE own = page }
   AND NOT EXISTS { (undone)-[:FOLLOWS]->(before) WHERE undone.after_gap IS NULL AND before.sha1 = undone.sha1 }
   AND undone.sha1 <> revert.sha1
   AND EXISTS {

@@ -72,5 +72,6 @@ def kind_by_tags(tags: tuple[str, ...], worded: str | None) -> str | None:
     if "mw-rollback" in tags:
         return "rollback"
     if "mw-undo" in tags:
-        return "undo"
+        # Twinkle restores by undoing, and the revision that it names is the good one.
+        return "restore" if worded == "restore" else "undo"
     return None if "mw-manual-revert" in tags and worded == "rollback" else worded

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from functools import lru_cache
 from itertools import islice
 from typing import TypeVar
 
@@ -20,6 +21,7 @@ _T = TypeVar("_T")
 
 _SEPARATORS = (",", "\t", ";", "|", " ")
 _HEADER_WITHIN = 50  # rows
+_HEADER_CHARACTERS = 100_000  # below csv's limit for a cell, which a wrong separator could reach
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?!\d)(.*)")
 _HAS_YEAR = re.compile(r"\d{4}|\d\d?[ -][A-Za-z]{3,}[ -]\d\d")
 
@@ -38,7 +40,22 @@ def read_table(
     a list of the first wanted column, which starts at the first line or cell that `bare` accepts.
     """
     path = source.name if isinstance(source, OpenFile) else source
-    text = _text(source, path)
+    return parse_table(_bytes(source, path), path, columns, optional=optional, bare=bare)
+
+
+def parse_table(
+    data: bytes,
+    path: File,
+    columns: Mapping[str, Sequence[str]],
+    *,
+    optional: Collection[str] = (),
+    bare: Callable[[str], object] | None = None,
+) -> pd.DataFrame:
+    """`read_table` for a file that is already read."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise KbqError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
     if not text.strip():
         raise KbqError(f"{path} is empty.")
     try:
@@ -76,9 +93,9 @@ def read_times(cells: "pd.Series[str]", path: File) -> "pd.Series[pd.Timestamp]"
     if cells.str.fullmatch(r"\d{9,10}(\.\d*)?|\d{12,13}").all():
         numbers = cells.astype(float)
         return pd.to_datetime(numbers.where(numbers < 1e11, numbers / 1000), unit="s", utc=True)
-    times = pd.to_datetime(
-        cells.where(cells.str.match(r"\d{4}")), format="ISO8601", utc=True, errors="coerce"
-    )
+    # MediaWiki's database writes a time as 14 digits.
+    iso = cells.where(cells.str.match(r"\d{4}")).str.replace(r"^(\d{8})(\d{6})(\.0+)?$", r"\1T\2", regex=True)
+    times = pd.to_datetime(iso, format="ISO8601", utc=True, errors="coerce")
     if times.hasnans:
         spelled = _year_first(cells, path)
         with warnings.catch_warnings(action="ignore"):
@@ -112,20 +129,24 @@ def _year_first(cells: "pd.Series[str]", path: File) -> "pd.Series[str]":
     return cells.map(rewritten)
 
 
-def _text(source: File | OpenFile, path: File) -> str:
+def _bytes(source: File | OpenFile, path: File) -> bytes:
     try:
         with nullcontext(source) if isinstance(source, OpenFile) else open_file(one_file(source)) as file:
-            return io.TextIOWrapper(io.BytesIO(file.read()), encoding="utf-8-sig").read()
+            return file.read()
     except BadInputError as problem:
         raise KbqError(f"{problem.in_file(str(path))}. Fetch it again.") from None
     except OSError as error:
         raise KbqError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise KbqError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
 
 
 def _rows(text: str, separator: str, whole: bool = False) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text + "\n\n"), delimiter=separator, skipinitialspace=True)
+    is_raw = whole and separator == "\t" and _never_quotes(text)
+    reader = csv.reader(
+        io.StringIO((text if whole else text[:_HEADER_CHARACTERS]) + "\n\n"),
+        delimiter=separator,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL,
+    )
     for row in reader:
         cells = [cell.strip() for cell in row]
         # A quotation mark that is never closed swallows the rest of the file.
@@ -135,6 +156,28 @@ def _rows(text: str, separator: str, whole: bool = False) -> Iterator[tuple[int,
             yield reader.line_num, cells
 
 
+def _never_quotes(text: str) -> bool:
+    """A database's client writes a row a line, and a quotation mark in it is text."""
+    lines = text.strip("\n").split("\n")
+    if '"' not in text or "\t" not in lines[0] or len({line.count("\t") for line in lines}) > 1:
+        return False
+    try:
+        return sum(1 for _ in csv.reader(lines, delimiter="\t", strict=True)) != len(lines)
+    except csv.Error:
+        return True
+
+
+def places_of(headers: Sequence[str], columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """Where the headers have each of the wanted columns."""
+    keys = [_key(header) for header in headers]
+    return {
+        name: keys.index(best)
+        for name, others in columns.items()
+        if (best := next((key for key in map(_key, (name, *others)) if key in keys), None))
+    }
+
+
+@lru_cache(maxsize=1024)
 def _key(header: str) -> str:
     return re.sub(r"[\W_]", "", header.casefold())
 
@@ -142,17 +185,11 @@ def _key(header: str) -> str:
 def _with_header(
     text: str, path: File, columns: Mapping[str, Sequence[str]], optional: Collection[str]
 ) -> pd.DataFrame | None:
-    accepted = {name: [_key(each) for each in (name, *headers)] for name, headers in columns.items()}
-    known = set().union(*accepted.values())
+    known = {_key(each) for name, headers in columns.items() for each in (name, *headers)}
     candidates = []
     for separator in _SEPARATORS:
         for line, cells in islice(_rows(text, separator), _HEADER_WITHIN):
-            keys = [_key(cell) for cell in cells]
-            places = {
-                name: keys.index(best)
-                for name, headers in accepted.items()
-                if (best := next((each for each in headers if each in keys), None))
-            }
+            keys, places = [_key(cell) for cell in cells], places_of(cells, columns)
             # Split at spaces, any title with a header's word in it would pass for the header.
             is_plausible = separator != " " or set(keys) - {""} <= known
             if places and is_plausible and all(name in places or name in optional for name in columns):

@@ -22,17 +22,17 @@ _ROOT = re.compile(rb"<mediawiki\b[^>]*>")
 _REVISION_END = b"</revision>"
 
 
-class ExportReader:
+class XmlReader:
+    """Reads the header that exports of pages and of logs share."""
+
     @staticmethod
     def recognises(start: bytes) -> bool:
         root = _ROOT.search(start)
-        return root is not None and not re.search(rb"<\w", start[: root.start()])
+        return root is not None and not re.search(rb"<\w|^\W*[\[{]", start[: root.start()])
 
     def __init__(self, file: OpenFile, wanted: Wanted, block_bytes: int = BLOCK_BYTES) -> None:
         self._file = file
         self._block_bytes = block_bytes
-        # To tell whether an edit names a member, a block needs the revision before its first.
-        self._overlaps = wanted.members_file is not None
         self._failure: str | None = None
         self._rest = self._read(max(block_bytes, 2**18))
         root = next(_ROOT.finditer(self._rest))
@@ -46,8 +46,29 @@ class ExportReader:
             raise BadInputError("it is cut short inside its header")
         self.site = _read_site(self._root + self._rest[root.end() : self._offset] + b"</mediawiki>")
         self.wiki = self.site.wiki
-        self._parse = partial(parse_block, self.site)
         self._rest = self._rest[self._offset :]
+
+    def _read(self, size: int) -> bytes:
+        pieces = []
+        while size > 0 and self._failure is None:
+            try:
+                piece = self._file.read(size)
+            except BadInputError as problem:
+                self._failure = problem.cause
+            else:
+                if not piece:
+                    break
+                pieces.append(piece)
+                size -= len(piece)
+        return b"".join(pieces)
+
+
+class ExportReader(XmlReader):
+    def __init__(self, file: OpenFile, wanted: Wanted, block_bytes: int = BLOCK_BYTES) -> None:
+        super().__init__(file, wanted, block_bytes)
+        self._parse = partial(parse_block, self.site)
+        # To tell whether an edit names a member, a block needs the revision before its first.
+        self._overlaps = wanted.members_file is not None
 
     def blocks(self) -> Iterator[Block]:
         """Yield every whole revision, then raise if the file does not end as an export does."""
@@ -81,20 +102,6 @@ class ExportReader:
             parts = (self._root, open_page, whole, found, b"</page></mediawiki>")
             yield Block(parts, self._offset + len(whole) + len(found), self._parse)
         raise BadInputError(self._failure or CUT_SHORT, last_title(open_page + rest), salvageable=True)
-
-    def _read(self, size: int) -> bytes:
-        pieces = []
-        while size > 0 and self._failure is None:
-            try:
-                piece = self._file.read(size)
-            except BadInputError as problem:
-                self._failure = problem.cause
-            else:
-                if not piece:
-                    break
-                pieces.append(piece)
-                size -= len(piece)
-        return b"".join(pieces)
 
 
 def _last_page_header(carried: bytes, data: bytes, cut: int) -> bytes | None:

@@ -2,7 +2,9 @@
 
 import html
 import re
-from datetime import UTC, datetime
+from bisect import bisect
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 from lxml import etree
@@ -12,13 +14,15 @@ from kbquality.sources.blocks import Parsed
 from kbquality.sources.filters import Wanted
 from kbquality.sources.hashes import EMPTY_SHA1, text_sha1
 from kbquality.sources.records import UNKNOWN_PARENT, Content, Page, PageRevisions, Revision, Wiki
+from kbquality.sources.stubs import LARGEST_ID, seconds
 from kbquality.sources.wikis import page_of
 
-_NUMERIC_ID = re.compile(rb"numeric-id(?:&quot;|\"):(\d+)")
-_LINK = re.compile(rb"\[\[(?:\w+:)?([QPLq]\d+)")
+# Until 2016 a value gave an entity's number and no id.
+_ONLY_A_NUMBER = re.compile(rb'numeric-id(?:&quot;|"): ?(\d++)(?!,(?:&quot;|")id)')
+_NAMESPACE = re.compile(rb"<ns>(\d{1,9})</ns>")
+_TIMESTAMP = re.compile(rb"<timestamp>([^<]*)")
 _TITLE = re.compile(rb"<title>([^<]*)</title>")
 _ONE_REVISION = b"<mediawiki><page>%s<revision>%s</page></mediawiki>"
-_LARGEST_ID = 2**62
 
 
 class Site(NamedTuple):
@@ -28,8 +32,8 @@ class Site(NamedTuple):
 
 
 def parse_block(site: Site, block: bytes, wanted: Wanted) -> Parsed:
-    if wanted.members is not None:
-        block = _without_strangers(block, wanted.members)
+    if not wanted.keeps_all:
+        block = _without_unwanted_pages(block, wanted)
     try:
         parsed = _parse(block, site)
     except BadInputError as problem:
@@ -40,23 +44,38 @@ def parse_block(site: Site, block: bytes, wanted: Wanted) -> Parsed:
     return parsed
 
 
-def _without_strangers(block: bytes, members: frozenset[str]) -> bytes:
-    """Leaves out, unparsed, the pages in which no member's id occurs."""
+def _without_unwanted_pages(block: bytes, wanted: Wanted) -> bytes:
+    """Leaves out, unparsed, the pages of which the filters can keep nothing."""
+    starts = [found.start() for found in re.finditer(rb"<page>", block)]
+    bounds = [*starts, block.rfind(b"</mediawiki>")]
+    numbers: Iterable[int] = range(len(starts))
+    if wanted.members is not None:
+        named = {bisect(bounds, place) - 1 for place in _places_of_members(block, wanted.members)}
+        numbers = filter(named.__contains__, numbers)
+    pages = (block[bounds[number] : bounds[number + 1]] for number in numbers)
+    kept = (page for page in pages if _may_be_wanted(page, wanted))
+    return b"".join([block[: bounds[0]], *kept, b"</mediawiki>"])
 
-    def concerns_a_member(page: bytes) -> bool:
-        title = (last_title(page[:1024]) or "").rpartition(":")[2]
-        return (
-            title in members
-            or any(link.decode().upper() in members for link in _LINK.findall(page))
-            or any(
-                f"{letter}{number.decode()}" in members
-                for number in set(_NUMERIC_ID.findall(page))
-                for letter in "QPL"
-            )
-        )
 
-    head, *pages = block.rpartition(b"</mediawiki>")[0].split(b"<page>")
-    return b"<page>".join([head, *filter(concerns_a_member, pages)]) + b"</mediawiki>"
+def _places_of_members(block: bytes, members: frozenset[str]) -> list[int]:
+    from kbquality.sources.id_search import places_of_ids
+
+    return places_of_ids(block, members) + [
+        found.start()
+        for found in _ONLY_A_NUMBER.finditer(block)
+        if any(kind + found[1].decode() in members for kind in "QPL")
+    ]
+
+
+def _may_be_wanted(page: bytes, wanted: Wanted) -> bool:
+    if wanted.namespaces is not None:
+        namespace = _NAMESPACE.search(page, 0, 2048)  # old exports have none
+        if namespace and int(namespace[1]) not in wanted.namespaces:
+            return False
+    if wanted.since is not None or wanted.until is not None:
+        with suppress(ValueError):  # the parser will say what is wrong
+            return any(wanted.covers(seconds(each.decode())) for each in _TIMESTAMP.findall(page))
+    return True
 
 
 def _salvage(block: bytes, site: Site, problem: BadInputError) -> Parsed:
@@ -203,7 +222,7 @@ def _read_contributor(element: etree._Element, revision: Revision) -> None:
 def _identifier(text: str | None, what: str) -> int:
     if text is None:
         raise ValueError(f"{what} is missing")
-    if not text.strip().isdecimal() or not 0 < int(text) < _LARGEST_ID:
+    if not text.strip().isdecimal() or not 0 < int(text) < LARGEST_ID:
         raise ValueError(f"{what} is {text[:40]!r}, not a positive number")
     return int(text)
 
@@ -212,7 +231,6 @@ def _seconds(timestamp: str | None) -> int:
     if timestamp is None:
         raise ValueError("its timestamp is missing")
     try:
-        moment = datetime.fromisoformat(timestamp.strip())
+        return seconds(timestamp.strip())
     except ValueError:
         raise ValueError(f"its timestamp is {timestamp[:40]!r}, not like 2020-01-31T12:00:00Z") from None
-    return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
