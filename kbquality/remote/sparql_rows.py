@@ -9,10 +9,10 @@ from kbquality.remote.manners import host_of
 from kbquality.remote.sparql import Refused, Row, Service, Term, Unfinished
 from kbquality.remote.sparql_text import Query
 
-PAGE = 100_000  # rows a query
+PAGE = 1_000_000  # rows a query. High, as each part of a split costs the service nearly the whole work
 KEYS = 4_000  # ids a query, each sent twice: under the 200 KB that services take
 MAX_ROWS = 5_000_000
-MAX_HALVINGS = 4
+MAX_HALVINGS = 6
 DRIFT = 0.01  # the wiki is edited between the queries
 UNKNOWN_VALUE = "(unknown value)"
 _HASHES = 256  # an item's part is the first byte of its IRI's MD5
@@ -91,6 +91,7 @@ class _Parts:
         except Unfinished:
             if halvings == MAX_HALVINGS or len(hashes) == 1:
                 raise
+            self._service.manners.progress.note(f"{host_of(self._url)} did not finish. Asking in halves.")
             # Fewer ids spare the service work. Fewer hashes spare it only the sending.
             by_ids = len(ids) > 1 and not halvings % 2
             for half in range(2):
