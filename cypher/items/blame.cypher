@@ -1,9 +1,10 @@
 // Who set each value of an item, and when? As of `time`, in seconds since 1970.
 // Adding a reference or a qualifier does not make one a value's author, and neither does putting it back:
 // by a revert, or by hand within 30 days of an edit that removed it.
-WITH /*$time*/4102444800 AS time, /*$property*/null AS only
+// A version with no date counts only today, which is the default `time`.
+WITH /*$time*/253402300799 AS time, /*$property*/null AS only
 MATCH (:Item {id: /*$item*/"Q42"})-[:HAS]->(version)
-WHERE version.since.epochSeconds <= time AND (only IS NULL OR version.property = only)
+WHERE coalesce(version.since.epochSeconds <= time, time = 253402300799) AND (only IS NULL OR version.property = only)
 OPTIONAL MATCH (editor)-[:MADE]->(adder)-[:ADDED]->(version)
 OPTIONAL MATCH (remover)-[:REMOVED]->(version)
 WITH version, {

@@ -7,7 +7,7 @@ OPTIONAL MATCH (remover:Revision {id: row.removed_by})
 WITH row, coalesce(item, page) AS owner, adder, remover
 CREATE (owner)-[:HAS_TERM]->(term:Term)
 SET term = row.properties,
-    term.since = datetime({epochSeconds: row.since, timezone: 'Z'}),
+    term.since = CASE WHEN row.since IS NOT NULL THEN datetime({epochSeconds: row.since, timezone: 'Z'}) END,
     term.until = CASE WHEN row.until IS NOT NULL THEN datetime({epochSeconds: row.until, timezone: 'Z'}) END
 FOREACH (_ IN CASE WHEN adder IS NOT NULL THEN [1] END | CREATE (adder)-[:ADDED_TERM]->(term))
 FOREACH (_ IN CASE WHEN remover IS NOT NULL THEN [1] END | CREATE (remover)-[:REMOVED_TERM]->(term))

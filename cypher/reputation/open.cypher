@@ -12,6 +12,7 @@ CALL (since) {
          [['wiki:all', null, null]] + COLLECT {
            MATCH (page)-[:HAS]->(version {property: 'P31'})
            WHERE version.type = 'entity' AND version.rank <> 'deprecated' AND version.part IS NULL
+             AND version.since IS NOT NULL  // a class with no date says nothing of any edit's time
            RETURN ['class:' + version.value, version.since.epochSeconds, version.until.epochSeconds] AS membership
            UNION
            MATCH (page:Page)-[:HAS_TERM]->(version)

@@ -3,7 +3,8 @@
 A revision repeats its whole entity. Parts whose bytes did not change are never decoded.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -13,6 +14,7 @@ from msgspec import Raw
 
 from kbquality.changes.legacy import modernised
 from kbquality.changes.values import Value, snak_value
+from kbquality.sources.records import Fact, snak_json
 
 _ABSENT = Raw(b"[]")
 _encode = msgspec.json.Encoder().encode
@@ -30,7 +32,7 @@ class Statement(msgspec.Struct, frozen=True, gc=False):
     rank: str
     qualifiers: str | None
     references: str | None
-    reference_count: int
+    reference_count: int | None  # None where the source does not say
     part: str | None  # the form or sense of a lexeme that holds it
 
 
@@ -115,7 +117,7 @@ class EntityState:
         self.datatype: str | None = None
         self._raw_claims: dict[str, Raw] = {}
         self._raw_terms: dict[str, Raw] = {}
-        self._statements: dict[str, dict[bytes, Statement]] = {}
+        self._statements: dict[str, dict[Any, Statement]] = {}  # by their text
         self._terms: dict[str, set[_TermKey]] = {}
 
     def advance(self, text: bytes) -> EntityDiff:
@@ -162,6 +164,24 @@ class EntityState:
                 self.digest ^= each.hash
         return diff
 
+    def versions(self) -> Iterator[Statement | Term]:
+        for statements in self._statements.values():
+            yield from statements.values()
+        for group, keys in self._terms.items():
+            yield from (make_term(*_split(group), key) for key in keys)
+
+    def hold(self, versions: Iterable[Statement | Term]) -> None:
+        """Take these for the entity's content. No revision may follow."""
+        statements: defaultdict[str, dict[Any, Statement]] = defaultdict(dict)
+        terms: defaultdict[str, set[_TermKey]] = defaultdict(set)
+        for each in versions:
+            if isinstance(each, Statement):
+                statements[_group(each.property, each.part)][each.hash] = each
+            else:
+                terms[_group(each.kind, each.part)].add((each.language, each.value, each.badges))
+        self._statements, self._terms = statements, terms
+        self.redirect = min((key[1] for key in terms["redirect"]), default=None)
+
     def best_values(self, property_id: str) -> set[str]:
         """The entities that a property's preferred statements name, or else its normal ones."""
         versions = self._statements.get(property_id, {}).values()
@@ -175,7 +195,10 @@ class EntityState:
 
     def _read_statements(self, group: str, raw: Raw) -> dict[bytes, Statement]:
         known = self._statements.get(group, {})
-        return {text: known.get(text) or _statement(group, text) for text in map(bytes, _decode_list(raw))}
+        return {
+            text: known.get(text) or read_statement(*_split(group), text)
+            for text in map(bytes, _decode_list(raw))
+        }
 
 
 def _groups(entity: _Entity) -> tuple[dict[str, Raw], dict[str, Raw]]:
@@ -219,6 +242,10 @@ def _changed(before: dict[str, Raw], after: dict[str, Raw]) -> Iterator[tuple[st
         yield group, _ABSENT
 
 
+def _group(name: str, part: str | None) -> str:
+    return f"{name} {part}" if part else name
+
+
 def _split(group: str) -> _Group:
     name, _, part = group.partition(" ")
     return name, part or None
@@ -228,9 +255,21 @@ def _hash(content: tuple[object, ...]) -> int:
     return int.from_bytes(blake2b(_encode(content), digest_size=8).digest()) >> 1
 
 
-def _statement(group: str, text: bytes) -> Statement:
+def bare_statement(entity_id: str, fact: Fact) -> Statement:
+    """A triple gives no id, so it gets one from its content."""
+    property_id, part, rank, kind, value = fact
+    detail = None
+    if kind not in ("entity", "string"):
+        main = snak_value(snak_json(kind, value))
+        value, detail = main.value, _encode(main.detail).decode() if main.detail else None
+    key = _hash((property_id, kind, value, detail, rank, part))
+    return Statement(
+        key, f"{entity_id}${key:x}", property_id, kind, value, detail, rank, None, None, None, part
+    )
+
+
+def read_statement(property_id: str, part: str | None, text: bytes) -> Statement:
     stored = _decode_statement(text)
-    property_id, part = _split(group)
     main = snak_value(stored.mainsnak)
     content = (
         property_id.upper(),

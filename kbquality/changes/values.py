@@ -8,6 +8,7 @@ import msgspec
 _ID_PREFIXES = {"item": "Q", "property": "P", "lexeme": "L"}
 _GREGORIAN = "Q1985727"
 _EARTH = "Q2"
+_MONTH_PRECISION = 10
 _PADDED_YEAR = re.compile(r"^([+-])0*(\d{4,})")
 _WIKIDATA_ENTITY = re.compile(r"^https?://www\.wikidata\.org/(?:entity|wiki)/")
 
@@ -47,10 +48,11 @@ def _known_value(kind: str | None, raw: Any) -> Value | None:
             return Value(kind, str(raw["text"]), {"language": raw["language"]})
         case "time":
             detail = {key: raw[key] for key in ("timezone", "before", "after") if raw.get(key)}
-            detail["precision"] = raw["precision"]
+            if raw["precision"] is not None:  # a truthy triple has none
+                detail["precision"] = raw["precision"]
             if (calendar := _entity_id(raw.get("calendarmodel"))) not in (None, _GREGORIAN):
                 detail["calendar"] = calendar
-            return Value(kind, _PADDED_YEAR.sub(r"\1\2", raw["time"]), detail)
+            return Value(kind, _time(raw["time"], raw["precision"]), detail or None)
         case "quantity":
             detail = {key: raw[key] for key in ("lowerBound", "upperBound") if raw.get(key) is not None}
             if (unit := _entity_id(raw.get("unit"))) not in (None, "1"):
@@ -64,6 +66,15 @@ def _known_value(kind: str | None, raw: Any) -> Value | None:
                 detail["globe"] = globe
             return Value(kind, f"{_rounded(raw['latitude'])},{_rounded(raw['longitude'])}", detail or None)
     return None
+
+
+def _time(time: str, precision: int | None) -> str:
+    """A month or a day below the precision is written as 00 or as 01, and RDF has only the second."""
+    time = _PADDED_YEAR.sub(r"\1\2", time)
+    if precision is None or precision > _MONTH_PRECISION:
+        return time
+    time = time.replace("-01T", "-00T")
+    return time if precision == _MONTH_PRECISION else time.replace("-01-00T", "-00-00T")
 
 
 def _entity_id(iri: str | None) -> str | None:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,13 +11,13 @@ from rdflib import OWL, PROV, RDF, RDFS, SKOS, Namespace, URIRef
 from rdflib.plugins.serializers.nt import NTSerializer
 from rdflib.term import Identifier
 
-from kbquality.arguments import Moment
+from kbquality.arguments import Moment, end_of
 from kbquality.classes.members import member_ids
-from kbquality.display import moment_of
 from kbquality.errors import KbqError
 from kbquality.exports.output import Destination, Exported, binary_output, choose_format
 from kbquality.exports.rdf_values import iri, rdf_value, text_in, wiki_title
 from kbquality.overview import unavailable
+from kbquality.sources.rdf_spellings import site_host
 from kbquality.store import StoreLike, as_store
 
 Triple = tuple[Identifier, URIRef, Identifier]
@@ -45,16 +44,6 @@ _TEXTS = {
     "representation": URIRef("http://www.w3.org/ns/lemon/ontolex#representation"),
     "gloss": SKOS.definition,
 }
-_SITE = re.compile(r"(.+?)(wiki|wiktionary|wikibooks|wikinews|wikiquote|wikisource|wikiversity|wikivoyage)")
-_SPECIAL_SITES = {
-    **{
-        f"{name}wiki": f"{name}.wikimedia.org"
-        for name in ("commons", "species", "meta", "outreach", "wikimania")
-    },
-    **{f"{name}wiki": f"www.{name}.org" for name in ("wikidata", "mediawiki", "wikifunctions")},
-    "sourceswiki": "wikisource.org",
-    "be_x_oldwiki": "be-tarask.wikipedia.org",
-}
 
 # rdflib logs a traceback for each date that Python cannot hold, such as one before the year 1.
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)
@@ -75,13 +64,15 @@ def export_triples(
     with store.loaded() as loaded, binary_output(path) as file:
         if why := unavailable(loaded).get("statements"):
             raise KbqError(why)
-        time = int(moment_of(loaded, as_of).timestamp())
-        found = loaded.graph.rows("items/loaded", time=time)[0]
+        when = {} if as_of is None else {"time": int(end_of(as_of).timestamp())}
+        found = loaded.graph.rows("items/loaded", **when)[0]
+        if not found["ids"]:
+            raise KbqError(f"Nothing is known as of {as_of}. Give a later --as-of, or none for today.")
         ids = found["ids"] if class_id is None else member_ids(loaded, class_id, as_of)
         writer = _Writer(loaded.state.wiki.host or "www.wikidata.org", dict(found["datatypes"]), full)
         store.progress.stage("Exporting", len(ids), "items")
         for start in range(0, len(ids), _CHUNK):
-            rows = loaded.graph.rows("items/content", ids=ids[start : start + _CHUNK], time=time)
+            rows = loaded.graph.rows("items/content", ids=ids[start : start + _CHUNK], **when)
             triples = dict.fromkeys(
                 triple for row in rows for triple in writer.entity(row["id"], row["versions"])
             )
@@ -133,7 +124,7 @@ class _Writer:
             yield subject, _TEXTS[kind], text_in(language, value)
         elif kind == "redirect":
             yield subject, OWL.sameAs, self._iri("wd", value)
-        elif kind == "sitelink" and (host := _site_host(language)):
+        elif kind == "sitelink" and (host := site_host(language)):
             yield iri(f"https://{host}/wiki/{wiki_title(value)}"), _SCHEMA.about, subject
 
     def _statement(self, subject: URIRef, statement: dict[str, Any], is_best: bool) -> Iterator[Triple]:
@@ -167,9 +158,3 @@ class _Writer:
 
     def _iri(self, prefix: str, name: str) -> URIRef:
         return iri(self._spaces[prefix] + name)
-
-
-def _site_host(site: str) -> str | None:
-    if site in _SPECIAL_SITES or not (found := _SITE.fullmatch(site)):
-        return _SPECIAL_SITES.get(site)
-    return f"{found[1].replace('_', '-')}.{'wikipedia' if found[2] == 'wiki' else found[2]}.org"

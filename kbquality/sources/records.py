@@ -1,7 +1,7 @@
 """What every source yields."""
 
 from hashlib import blake2b
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -64,18 +64,30 @@ class PageRevisions(msgspec.Struct):
     texts: list[bytes]
 
 
+Snak = tuple[str, Any]  # type and value as in Wikibase's datavalues, but an "entity" is just its id
+Fact = tuple[str, str | None, str, str, Any]  # property, lexeme part, rank, and a Snak's two fields
+Wording = tuple[str, str | None, str, str, str | None]  # a term's kind, part, language, value and badges
+
+
+def snak_json(kind: str, value: Any) -> dict[str, Any]:
+    if value is None:
+        return {"snaktype": kind}
+    return {"snaktype": "value", "datavalue": {"type": kind, "value": value}}
+
+
 class Entity(msgspec.Struct, array_like=True, gc=False):
     """An entity as a dump or a query shows it, with no history. Archives hold these fields by position.
 
-    It is whole, in `json`, or else some `facts` and `terms` of it, which may come in several records.
+    It comes as `json`, or else in the fields after that, perhaps spread over several records.
     """
 
     id: str
-    time: int | None = None  # of its latest revision, where the source says
-    json: bytes | None = None  # Wikibase's own shape
-    from_rdf: bool = False  # so `json` is rebuilt, and yields to an original of the same time
-    facts: list[tuple[str, str, str, str | None]] = []  # property, type, value and detail, as in a Statement
-    terms: list[tuple[str, str, str]] = []  # kind, language and value, as in a Term
+    time: int | None = None  # of its latest revision, and only if the record is known to be all of it
+    json: bytes | None = None  # as Wikibase wrote it
+    statements: list[tuple[str, str | None, bytes]] = []  # property, lexeme part and JSON rebuilt from RDF
+    facts: list[Fact] = []  # values with no statement around them
+    terms: list[Wording] = []
+    datatype: str | None = None
 
 
 class LogEvent(msgspec.Struct, array_like=True, gc=False):

@@ -8,8 +8,10 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kbquality.changes.entity import UnreadableEntityError
+from kbquality.changes.entity import Statement, UnreadableEntityError
+from kbquality.changes.snapshots import Snapshot, read_snapshot
 from kbquality.changes.survival import WINDOW
+from kbquality.sources.entity_ids import title_of
 from kbquality.sources.records import LogEvent, Page, Wiki
 from kbquality.staging import tables
 from kbquality.staging.builder import PageBuilder, Rows
@@ -69,16 +71,18 @@ def build_batch(pages: list[PageWork], wiki: Wiki) -> Batch:
 def _build_page(work: PageWork, wiki: Wiki, rows: Rows, batch: Batch, counts: Counter[str]) -> None:
     stored, staged = ([held for held in each if held.fragment.revisions] for each in work[:2])
     others, new_others = _without_revisions(work, batch)
-    if others and others[0].holds_events:
-        events = events_of(others[0]) if new_others else []
+    if others and others[0].fragment.holds_events:
+        events = events_of(others[0].fragment) if new_others else []
         rows.tables[tables.LOG_EVENTS.name] += map(_event_row, events)
         counts["log_events"] += len(events)
         return
+    snapshots = _snapshots(others, batch)
+    new_others -= len(others) - len(snapshots)
     replaced = staged if work.extends else stored + staged
     if replaced:
         history = merge(replaced, work.strays)
     else:
-        history = History(Page(0, others[0].page, 0, others[0].page), [], True)
+        history = History(_page_without_history(others[0].fragment.page, snapshots), [], True)
     known = merge(stored) if stored else None
     if not (work.extends or new_others) and (known.records() == history.records() if known else not staged):
         batch.dropped_fragments += [held.id for held in staged]
@@ -94,15 +98,10 @@ def _build_page(work: PageWork, wiki: Wiki, rows: Rows, batch: Batch, counts: Co
     problems = len(batch.unreadable)
     for entry in history.entries:
         _add(builder, entry, page.title, batch)
-    if others:
-        try:
-            builder.catch_up([entity_of(each) for each in others])
-        except UnreadableEntityError as error:  # nothing of this load's copies is kept
-            copies = [held for held in work.staged if not held.fragment.revisions]
-            batch.unreadable.append(Unreadable(copies[0].source, page.title, f"it is no entity ({error})"))
-            batch.dropped_fragments += [held.id for held in copies]
-        counts["entities"] += new_others
-    if history.entries or others:
+    if snapshots:
+        builder.catch_up(snapshots)
+        counts["entities"] += new_others > 0
+    if history.entries or snapshots:
         builder.finish()
     if history.entries:
         _count(history, None if work.extends else known, batch, counts)
@@ -111,16 +110,36 @@ def _build_page(work: PageWork, wiki: Wiki, rows: Rows, batch: Batch, counts: Co
         batch.new_fragments += history.repacked()
 
 
-def _without_revisions(work: PageWork, batch: Batch) -> tuple[list[Fragment], bool]:
-    """Those fragments, each once, and whether any is new."""
-    found = dict.fromkeys(held.fragment for held in work.stored if not held.fragment.revisions)
+def _without_revisions(work: PageWork, batch: Batch) -> tuple[list[Held], int]:
+    """Those fragments, each once, and how many are new."""
+    found = {held.fragment: held for held in work.stored if not held.fragment.revisions}
     stored = len(found)
     for held in work.staged:
-        if not held.fragment.revisions:
-            if held.fragment in found:
-                batch.dropped_fragments.append(held.id)
-            found[held.fragment] = None
-    return list(found), len(found) > stored
+        if not held.fragment.revisions and found.setdefault(held.fragment, held) is not held:
+            batch.dropped_fragments.append(held.id)
+    return list(found.values()), len(found) - stored
+
+
+def _snapshots(copies: list[Held], batch: Batch) -> list[Snapshot]:
+    snapshots = []
+    for held in copies:
+        try:
+            snapshots.append(read_snapshot(entity_of(held.fragment)))
+        except UnreadableEntityError as error:
+            batch.unreadable.append(Unreadable(held.source, held.fragment.page, f"it is no entity ({error})"))
+            batch.dropped_fragments.append(held.id)
+    return snapshots
+
+
+def _page_without_history(entity_id: str, snapshots: list[Snapshot]) -> Page:
+    """RDF labels the entities that it names as values. With no title, those do not count as loaded."""
+    is_described = any(
+        each.is_original
+        or each.versions
+        or any(isinstance(loose, Statement) for loose in reversed(each.loose))
+        for each in snapshots
+    )
+    return Page(0, title_of(entity_id) if is_described else "", 0, entity_id)
 
 
 def _event_row(event: LogEvent) -> tuple[object, ...]:

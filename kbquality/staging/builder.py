@@ -11,11 +11,11 @@ from kbquality.changes.editors import Editor, editor_of
 from kbquality.changes.entity import EntityDiff, EntityState, Statement, Term, make_term
 from kbquality.changes.naming import named_items
 from kbquality.changes.revert_summary import kind_by_tags
-from kbquality.changes.snapshots import catch_up
+from kbquality.changes.snapshots import Snapshot, catch_up
 from kbquality.changes.summary import Summary, parse_summary
 from kbquality.changes.survival import Survival
 from kbquality.changes.text import TextState
-from kbquality.sources.records import UNKNOWN_PARENT, Entity, Page, Revision, Wiki
+from kbquality.sources.records import UNKNOWN_PARENT, Page, Revision, Wiki
 from kbquality.staging import tables
 
 MAX_PASSAGE_CHARACTERS = 10_000  # blanking a page and restoring it would each store the whole text
@@ -67,6 +67,7 @@ class PageBuilder:
         self._previous: Revision | None = None
         self._state_is_current = False  # the state is the previous revision's content
         self._content_time: int | None = None
+        self._hidden_times: set[int] = set()
         self._ended: list[Statement | Term] = []
         self.write_to(Rows())
 
@@ -93,6 +94,8 @@ class PageBuilder:
             self._state_is_current = True
         elif previous is None or revision.sha1 is None or revision.sha1 != previous.sha1:
             self._state_is_current = False
+        if revision.content == "hidden":
+            self._hidden_times.add(revision.time)
         editor = editor_of(revision)
         if revision.time > self._rows.last_edits.get(editor, -(2**62)):
             self._rows.last_edits[editor] = revision.time
@@ -104,10 +107,12 @@ class PageBuilder:
         self._previous = revision
         self._position += 1
 
-    def catch_up(self, entities: list[Entity]) -> None:
+    def catch_up(self, snapshots: list[Snapshot]) -> None:
         """After the last revision. What dumps add is credited to nobody."""
         if isinstance(self._state, EntityState):
-            for time, diff in catch_up(self._state, self._content_time, self._ended, entities):
+            # A dump can show a revision that the wiki has hidden since.
+            shown = [each for each in snapshots if each.time not in self._hidden_times]
+            for time, diff in catch_up(self._state, self._content_time, self._ended, shown):
                 self._write_versions(diff, None, time)
 
     def finish(self) -> None:
@@ -119,7 +124,9 @@ class PageBuilder:
             return
         item, label = page.entity_id, state.label()
         name = f"{label} ({item})" if label else item
-        rows[tables.ITEMS.name].append((item, name, label, page.id or None, page.title, state.datatype))
+        rows[tables.ITEMS.name].append(
+            (item, name, label, page.id or None, page.title or None, state.datatype)
+        )
         links = rows[tables.ITEM_LINKS.name]
         links += [(item, value, None, None) for value in state.best_values("P31")]
         links += [(item, None, value, None) for value in state.best_values("P279")]

@@ -87,16 +87,20 @@ def pack(found: PageRevisions) -> Fragment:
 
 
 def pack_entity(entity: Entity) -> Fragment:
-    return _without_revisions(entity.id, _encode(entity))
+    # A triple is short, and makes as much work as the JSON that would say it.
+    size = (
+        len(entity.json or b"") + 400 * (len(entity.statements) + len(entity.facts)) + 80 * len(entity.terms)
+    )
+    return _without_revisions(entity.id, _encode(entity), size)
 
 
 def pack_events(events: list[LogEvent]) -> Fragment:
     records = _encode(events)
-    return _without_revisions(f"#{blake2b(records, digest_size=16).hexdigest()}", records)
+    return _without_revisions(f"#{blake2b(records, digest_size=16).hexdigest()}", records, len(records))
 
 
-def _without_revisions(key: str, records: bytes) -> Fragment:
-    return Fragment(key, 0, 0, 0, 0, 0, 0, len(records), b"", _compress(records), b"")
+def _without_revisions(key: str, records: bytes, size: int) -> Fragment:
+    return Fragment(key, 0, 0, 0, 0, 0, 0, size, b"", _compress(records), b"")
 
 
 def entity_of(fragment: Fragment) -> Entity:

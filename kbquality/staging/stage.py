@@ -43,6 +43,7 @@ class StagedLoad(msgspec.Struct):
     log_events: int
     first_time: int | None
     last_time: int | None
+    weight: int  # the work of writing it, in revisions; entities and triples count too
 
 
 class Staging:
@@ -113,7 +114,8 @@ class Staging:
         self, reading: Reading, sources: dict[int, Source], wanted: Wanted, pool: Workers, progress: Progress
     ) -> StagedLoad | None:
         archive = self._archive
-        progress.stage("Comparing revisions", archive.staged_weight(), "revisions")
+        weight = archive.staged_weight()
+        progress.stage("Comparing revisions", weight, "revisions")
         tasks = (
             (pages, reading.wiki, self._batch_path(number))
             for number, pages in enumerate(_grouped(archive.staged_work()))
@@ -140,7 +142,7 @@ class Staging:
         load = StagedLoad(
             number=(archive.fact("loads", int) or 0) + 1,
             wiki=reading.wiki,
-            files=[source.name for source in sources.values()],
+            files=list(dict.fromkeys(source.name for source in sources.values())),
             problems=[problem.text for problem in reading.problems],
             filters=list(wanted.options),
             batches=batches,
@@ -153,6 +155,7 @@ class Staging:
             log_events=counts["log_events"],
             first_time=min(times, default=None),
             last_time=max(times, default=None),
+            weight=weight,
         )
         facts = {"wiki": load.wiki, "loads": load.number, "reports_reverts": load.reports_reverts}
         for name, value in (*facts.items(), ("unfinished", load)):
@@ -165,7 +168,7 @@ class Staging:
 
 def _nothing_read(files: list[InputFile], reading: Reading, wanted: Wanted) -> KbqError:
     if reading.problems:
-        return KbqError(f"{reading.problems[0].text}. No revision can be read; fetch it again.")
+        return KbqError(f"{reading.problems[0].text}. Nothing else can be read; mend it or fetch it again.")
     names = ", ".join(file.name for file in files[:3])
     if wanted.options:
         return KbqError(f"{names}: nothing there matches {' '.join(wanted.options)}. Nothing was loaded.")

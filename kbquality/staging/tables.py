@@ -55,7 +55,7 @@ ITEMS = Table(
         Column("id", "string", "`Q42`, `P31` or `L7`"),
         Column("name", "string", "Label and id, as a caption"),
         Column("label", "string", "Today's label: English, else `mul`, else the first language by code"),
-        Column("page_id", "long", "Absent where no source gives it"),
+        Column("page_id", "long", "Absent where no history gives it"),
         Column("title", "string", "The title of its page. Absent on an item that is only named as a value"),
         Column("datatype", "string", "The datatype of a property"),
     ],
@@ -131,7 +131,7 @@ REVISIONS = Table(
 _VERSION = [
     Column("added_by", "long"),
     Column("removed_by", "long"),
-    Column("since", "datetime", "When this version appeared; absent if it is from a dump with no dates"),
+    Column("since", "datetime", "When it appeared, or its dump's date; absent if the source has no dates"),
     Column("until", "datetime", "When it went; absent while it stands"),
     Column("hash", "long", "Equal for versions with equal content"),
 ]
@@ -152,7 +152,7 @@ STATEMENTS = Table(
         Column("rank", "string", "preferred, normal or deprecated"),
         Column("qualifiers", "string", "JSON: for each property, a list of `{type, value, detail}`"),
         Column("references", "string", "JSON: a list, each shaped like `qualifiers`"),
-        Column("reference_count", "long", "The length of that list"),
+        Column("reference_count", "long", "The length of that list; absent if it is from a bare triple"),
         _PART,
         Column("value_item", "string"),
     ],
