@@ -166,7 +166,7 @@ class Gathering(ExitStack):
     @cached_property
     def _api(self) -> WikiApi:
         remembered = self._folder / "api-address"
-        name = self._options.get("wiki")
+        name = self._options.get("wiki") or ""
         if not name and remembered.exists():
             name = remembered.read_text(encoding="utf-8")
         # A file can name any host as its wiki, and only the user may point requests and the token there.

@@ -29,10 +29,12 @@ CALL (edit, blamed, user, page) {
 WITH key, time, edit.id AS edit, damage ORDER BY time, edit, damage DESC
 WITH key, collect(time) AS times, collect(edit) AS edits, collect(damage) AS damage
 MATCH (record:Record {key: key})
+WITH * ORDER BY record.length
 WITH *, [coalesce(record.offence_times[-1], times[0])] + times AS before
 SET record.damage_totals = record.damage_totals + reduce(
       totals = [coalesce(record.damage_totals[-1], 0.0)], i IN range(0, size(times) - 1) |
       totals + (totals[-1] * 0.5 ^ ((times[i] - before[i]) / (/*$half_life_days*/180 * 86400.0)) + damage[i])
     )[1..],
     record.offence_times = record.offence_times + times, record.offence_edits = record.offence_edits + edits,
-    record.damage = record.damage + damage
+    record.damage = record.damage + damage, record.length = record.length + size(times),
+    record.last = CASE WHEN record.last > times[-1] THEN record.last ELSE times[-1] END

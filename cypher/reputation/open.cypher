@@ -1,5 +1,6 @@
 // Give a record to each subject edited since a moment, with the groups that it belongs to. Writes.
 // `known` has the editors and their groups, as Cypher cannot tell an address's country.
+// Pages are dealt into `parts`, which can run side by side.
 WITH datetime({epochSeconds: /*$since*/4102444800}) AS since
 CALL (since) {
   UNWIND /*$known*/[] AS subject
@@ -7,7 +8,9 @@ CALL (since) {
          [group IN subject.groups | [group, null, null]] AS memberships
 
   UNION ALL
-  MATCH (page:Item|Page) WHERE EXISTS { (page)<-[:EDITS]-(revision) WHERE revision.time >= since }
+  MATCH (page:Item|Page)
+  WHERE abs(coalesce(page.page_id, 0)) % /*$parts*/1 = /*$part*/0
+    AND EXISTS { (page)<-[:EDITS]-(revision) WHERE revision.time >= since }
   RETURN 'page:' + coalesce(page.id, page.page_id) AS key, coalesce(page.id, page.title) AS name, null AS level,
          [['wiki:all', null, null]] + COLLECT {
            MATCH (page)-[:HAS]->(version {property: 'P31'})
@@ -21,7 +24,7 @@ CALL (since) {
 }
 MERGE (record:Record {key: key})
 ON CREATE SET record += {
-  kind: split(key, ':')[0], level: level,
+  kind: split(key, ':')[0], level: level, length: 0,
   days: [], edits: [], kept: [], judged: [], credit_totals: [],
   offence_times: [], offence_edits: [], damage: [], damage_totals: []
 }

@@ -14,7 +14,7 @@ from kbquality.classes.members import member_ids
 from kbquality.display import as_times, diff_links, moment_of, named
 from kbquality.errors import KbqError
 from kbquality.reputation.groups import ranges_of
-from kbquality.reputation.records import EVERYTHING, HALF_LIFE_DAYS, figures, refresh
+from kbquality.reputation.records import EVERYTHING, HALF_LIFE_DAYS, figures, refresh, with_counts
 from kbquality.store import Loaded, StoreLike, as_store
 
 Kind = Literal["editor", "range", "country", "account", "page", "property", "class", "category"]
@@ -74,6 +74,7 @@ def rank_reputation(
                 keys = loaded.graph.rows("reputation/editors_of", items=members, time=time)[0]["keys"]
             subjects = {"asked": [[key, time] for key in keys]}
         rows = figures(loaded.graph, **subjects, worst_first=worst_first, limit=limit or EVERYTHING)
+        rows = with_counts(loaded.graph, rows, time)
         if rows.empty:
             needs = _NEEDS.get(kind, "a whole day of edits")
             store.progress.note(
@@ -102,7 +103,9 @@ def explain_reputation(
         time = int(moment.timestamp())
         refresh(store, loaded.graph)
         key, kind = _find(loaded, subject, kind, moment)
-        row = figures(loaded.graph, asked=[[key, time]], explain=True).iloc[0]
+        row = with_counts(loaded.graph, figures(loaded.graph, asked=[[key, time]], explain=True), time).iloc[
+            0
+        ]
         offences = loaded.graph.table(
             "reputation/evidence",
             key=key,

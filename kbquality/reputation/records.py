@@ -2,8 +2,13 @@
 
 A record lists a subject's edits by day and its offences by the time of their revert, so any date can
 be read from it. A load only changes records from its earliest month on.
+
+Once a query has read a long list of numbers, Neo4j takes as long over every short one. So the queries
+take records in the order of their `length`.
 """
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any
@@ -39,6 +44,12 @@ def figures(graph: Graph, **parameters: Any) -> pd.DataFrame:
     return graph.table("reputation/figures", **defaults | parameters)
 
 
+def with_counts(graph: Graph, found: pd.DataFrame, time: int) -> pd.DataFrame:
+    """Adds `edits`, `reverted` and `kept` to a table of `figures`."""
+    counts = graph.table("reputation/counts", keys=list(found["key"]), time=time)
+    return found.join(counts.set_index("key"), on="key")
+
+
 def risks(graph: Graph, asked: list[tuple[str, int]], propagate: bool = True) -> dict[tuple[str, int], float]:
     """The risk of each pair of a record's key and a time."""
     found = figures(graph, asked=[list(pair) for pair in set(asked)], propagate=propagate)
@@ -58,10 +69,7 @@ def _rebuild(graph: Graph, since: int, progress: Progress) -> None:
     for index in ("index_keys", "index_kinds"):
         graph.write(f"reputation/{index}")
     graph.write("reputation/rewind", since=since)
-    editors = graph.rows("reputation/editors_since", since=since)[0]["editors"]
-    known = {subject["key"]: subject for editor in editors for subject in subjects_of(*editor)}
-    graph.write("reputation/open", since=since, known=[WIKI, *known.values()])
-    graph.write("reputation/tally", since=since, half_life_days=HALF_LIFE_DAYS)
+    _count_edits(graph, since)
     months = graph.rows("reputation/reverts_by_month", since=since)
     progress.stage("Weighing reverts", len(months), "months")
     # Standings are frozen at each month's start, so a new edit costs little and the past never changes.
@@ -72,3 +80,21 @@ def _rebuild(graph: Graph, since: int, progress: Progress) -> None:
             transaction.run("reputation/weigh", reverts=month["reverts"], risks=by_editor)
             transaction.run("reputation/offences", reverts=month["reverts"], half_life_days=HALF_LIFE_DAYS)
         progress.advance(1)
+
+
+def _count_edits(graph: Graph, since: int) -> None:
+    editors = graph.rows("reputation/editors_since", since=since)[0]["editors"]
+    known = {subject["key"]: subject for editor in editors for subject in subjects_of(*editor)}
+    cores = os.cpu_count() or 1
+    shared = {"since": since, "half_life_days": HALF_LIFE_DAYS, "parts": 2 * cores}
+
+    def count(part: int | None) -> None:
+        """A part of the pages, or else the editors."""
+        step, subjects = ("editors", [WIKI, *known.values()]) if part is None else ("pages", [])
+        with graph.transaction(write=True) as transaction:
+            transaction.run("reputation/open", part=part, known=subjects, **shared)
+            transaction.run("reputation/tally", part=part, step=step, **shared)
+
+    with ThreadPoolExecutor(cores) as pool:
+        list(pool.map(count, [None, *range(shared["parts"])]))
+    graph.write("reputation/tally", step="groups", **shared)
