@@ -135,9 +135,10 @@ def _groups(given: Any) -> tuple[str, ...] | None:
 
 
 def _identifier(given: object, what: str) -> int:
-    if not str(given).isdecimal() or not 0 < int(str(given)) < stubs.LARGEST_ID:
+    digits = str(given).removesuffix(".0")  # as pandas saves a column with gaps
+    if not digits.isdecimal() or not 0 < int(digits) < stubs.LARGEST_ID:
         raise ValueError(f"{what} is {str(given)[:40]!r}, not a positive number")
-    return int(str(given))
+    return int(digits)
 
 
 def _main_slot(revision: Json) -> Json:

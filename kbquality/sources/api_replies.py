@@ -35,7 +35,7 @@ class ApiReplyReader:
         return bool(_OPENING.match(start) and _MARKS.search(start))
 
     def __init__(self, file: OpenFile, wanted: Wanted) -> None:
-        replies = _objects(file)
+        replies = json_objects(file)
         first = next(replies)
         self._replies = chain([first], replies)
         self._parsed = Parsed()
@@ -99,7 +99,7 @@ class ApiReplyReader:
             self._parsed.problems.append(BadInputError(f"{what} cannot be read ({reason})", page, True))
 
 
-def _objects(file: OpenFile) -> Iterator[tuple[Json, int]]:
+def json_objects(file: OpenFile) -> Iterator[tuple[Json, int]]:
     """Each outermost JSON object, with the number of characters up to its end."""
     decode, parse = codecs.getincrementaldecoder("utf-8")().decode, json.JSONDecoder().raw_decode
     text, place, passed, open_lists = "", 0, 0, 0
@@ -110,7 +110,9 @@ def _objects(file: OpenFile) -> Iterator[tuple[Json, int]]:
             value, place = parse(text, place)
         except (ValueError, RecursionError) as error:
             if len(text) - place > MAX_RECORD_BYTES:
-                cause = f"a reply is larger than {MAX_RECORD_BYTES // 2**20} MiB, or is not valid JSON"
+                cause = (
+                    f"an object in it is larger than {MAX_RECORD_BYTES // 2**20} MiB, or is not valid JSON"
+                )
                 raise BadInputError(cause, salvageable=True) from None
             try:
                 data = file.read(BLOCK_BYTES)
@@ -123,14 +125,18 @@ def _objects(file: OpenFile) -> Iterator[tuple[Json, int]]:
                 raise BadInputError(_why_unreadable(error), salvageable=True) from None
             return
         if not isinstance(value, dict):
-            raise BadInputError("it holds a JSON value that is no API reply", salvageable=True)
+            raise BadInputError("it holds a JSON value that is not an object", salvageable=True)
         yield value, passed + place
+
+
+_objects = json_objects
 
 
 def _why_unreadable(error: Exception) -> str:
     if not isinstance(error, json.JSONDecodeError):
         return "it is not valid JSON"
     rest = error.doc[error.pos :].strip()
-    if len(rest) < len(r"\u0000") or error.msg.startswith("Unterminated"):
+    is_last_token = len(rest) < len(r"\u0000") and not rest.endswith(("}", "]"))
+    if is_last_token or error.msg.startswith("Unterminated"):
         return CUT_SHORT
     return f"it is not valid JSON where it reads {rest[:30]!r}"

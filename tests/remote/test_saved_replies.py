@@ -50,6 +50,7 @@ def read(tmp_path):
         {"query": {"usercontribs": [PAGE | each for each in EDITS]}},
         PAGE | {"revisions": EDITS},
         [PAGE | each for each in EDITS],
+        [PAGE | each | {"revid": float(each["revid"])} for each in EDITS],
     ],
 )
 def test_every_way_of_saving_gives_the_same_revisions(read, monkeypatch, content):
@@ -77,6 +78,7 @@ def test_what_only_an_administrator_may_see_is_dropped(read):
     [
         (json.dumps(reply(EDITS[1]))[:-30], "cut short"),
         ('{"error": {"code": "maxlag", "info": "Waiting"}}', "the wiki's error maxlag"),
+        ('{"query": {},}', "not valid JSON"),
         ("<html>Too many requests</html>", "not valid JSON where it reads '<html>"),
         (json.dumps(reply(EDITS[1] | {"timestamp": "yesterday"})), "revision 2 cannot be read (its time"),
         (json.dumps(reply({"user": "Ada", "timestamp": TIME})), "it has no revid"),
