@@ -67,10 +67,9 @@ def parse_table(
             f"{path} is not a readable table ({error}). Mend it, or save it again as CSV."
         ) from None
     if found is None:
+        needed = [name for name in columns if name not in optional] or list(columns)[:1]
         wanted = " and one for ".join(
-            f"{name} ({', '.join(dict.fromkeys([name, *headers]))})"
-            for name, headers in columns.items()
-            if name not in optional
+            f"{name} ({', '.join(dict.fromkeys([name, *columns[name]]))})" for name in needed
         )
         start = text.strip().splitlines()[0][:80]
         raise KbqError(f'{path} needs a header with a column for {wanted}, but starts "{start}".')

@@ -6,11 +6,10 @@ from kbquality.changes.entity import EntityDiff, EntityState, UnreadableEntityEr
 from kbquality.changes.naming import named_items
 from kbquality.changes.summary import parse_summary
 from kbquality.sources.blocks import Parsed
+from kbquality.sources.entity_ids import keeps_entity
 from kbquality.sources.filters import Wanted
 from kbquality.sources.records import Entity, PageRevisions, Revision
 from kbquality.staging.fragments import order
-
-_NAMESPACES = {"Q": 0, "P": 120, "L": 146}
 
 
 def narrowed(parsed: Parsed, wanted: Wanted) -> Parsed:
@@ -25,11 +24,7 @@ def narrowed(parsed: Parsed, wanted: Wanted) -> Parsed:
 
 
 def _is_wanted(entity: Entity, wanted: Wanted) -> bool:
-    return (
-        (wanted.members is None or entity.id in wanted.members)
-        and (wanted.namespaces is None or _NAMESPACES.get(entity.id[0]) in wanted.namespaces)
-        and (entity.time is None or wanted.covers(entity.time))
-    )
+    return keeps_entity(wanted, entity.id) and (entity.time is None or wanted.covers(entity.time))
 
 
 def _narrowed_page(found: PageRevisions, wanted: Wanted) -> PageRevisions | None:

@@ -37,8 +37,8 @@ SALVAGEABLE = {
 }
 HOPELESS = {
     "it is empty": lambda data: b"",
-    "it is not a MediaWiki XML export .it looks like JSON": lambda data: b'[{"id": "Q1"}]',
-    "it is not a MediaWiki XML export .it looks like a web page": lambda data: b"<html>404</html>",
+    "it holds no revisions.* .it looks like JSON": lambda data: b'[{"colour": "red"}]',
+    "it holds no revisions.* .it looks like a web page": lambda data: b"<html>404</html>",
     "it is cut short": lambda data: gzip.compress(data)[:-150],
     "it (cannot be decompressed|is cut short)": lambda data: bz2.compress(data)[:-150],
     "it cannot be decompressed": lambda data: b"7z\xbc\xaf\x27\x1c" + data,

@@ -157,7 +157,16 @@ def test_every_other_export_loads(store, name, problem):
     assert kbquality.load(path, store=store, skip_bad=bool(problem)).status.revisions == revisions
 
 
-@pytest.mark.parametrize("name", ["example-pages-logging-simplewiki", "gnwikibooks-20221201-pages-logging"])
-def test_a_log_dump_is_named_as_one(store, name):
-    with pytest.raises(KbqError, match="it is a log dump"):
-        kbquality.load(shared(f"wikipedia/logs/{name}.xml"), store=store)
+@pytest.mark.parametrize(
+    ("pattern", "revisions", "log_events"),
+    [
+        ("wikidata/events/*", 5_666, 0),
+        ("wikidata/revision-lists/*.csv", 3_970, 0),
+        ("wikipedia/logs/*simplewiki*", 0, 35),  # four more name only the number of an autoblock
+        ("wikipedia/logs/gnwikibooks*", 0, 189),
+    ],
+)
+def test_every_list_stream_and_log_loads(store, pattern, revisions, log_events):
+    kbquality.load(shared("").glob(pattern), store=store)
+    found = rows(store, "RETURN COUNT { (:User)-[:MADE]->(:Revision)-[:EDITS]->() }, COUNT { (:LogEvent) }")
+    assert found == [(revisions, log_events)]
