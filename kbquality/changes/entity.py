@@ -56,6 +56,7 @@ class UnreadableEntityError(ValueError):
 
 class _Entity(msgspec.Struct, gc=False):
     claims: dict[str, Raw] | list[Raw] | None = None
+    statements: dict[str, Raw] | list[Raw] | None = None  # the claims of a file on Commons
     labels: Raw = _ABSENT
     descriptions: Raw = _ABSENT
     aliases: Raw = _ABSENT
@@ -203,7 +204,7 @@ class EntityState:
 
 def _groups(entity: _Entity) -> tuple[dict[str, Raw], dict[str, Raw]]:
     """Undecoded statements by property and terms by kind. A lexeme's parts add their id after a space."""
-    claims = _claims(entity.claims)
+    claims = _claims(entity.claims or entity.statements)
     terms = {
         "label": entity.labels,
         "description": entity.descriptions,

@@ -1,7 +1,7 @@
 """When two sources say the same, though one says it less exactly."""
 
 from collections.abc import Hashable
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any
 from urllib.parse import unquote
 
@@ -58,7 +58,7 @@ def _simple(kind: str, value: str, detail: dict[str, Any]) -> Hashable:
         case "quantity":
             try:
                 return f"{Decimal(value).normalize():f}"
-            except InvalidOperation:
+            except ArithmeticError:
                 return value
         case "monolingualtext":
             return value, merged_language(detail.get("language", ""))

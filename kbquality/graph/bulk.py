@@ -14,6 +14,7 @@ import pyarrow.csv
 
 from kbquality.errors import KbqError
 from kbquality.graph import java
+from kbquality.graph.item_numbers import ItemNumbers
 from kbquality.graph.server import Server, last_complaint, memory_share_mib
 from kbquality.progress import Progress
 from kbquality.staging import tables
@@ -44,25 +45,28 @@ class _NodeIds:
 
     def __init__(self) -> None:
         self._count = 0
-        self.shared: dict[str, dict[Any, int]] = {"User": {}, "Item": {}}  # other nodes stay in their batch
-        self._batch: dict[str, tuple[Any, int]] = {}
+        self.items = ItemNumbers(self.reserve)
+        self._users: dict[str, int] = {}
+        self._batch: dict[str, tuple[Any, int]] = {}  # the nodes that no other batch links to
 
     def reserve(self, count: int) -> Any:
         self._count += count
         return pa.array(np.arange(self._count - count, self._count))
 
     def for_new(self, label: str, keys: Any) -> Any:
-        if label in self.shared:
+        if label in ("User", "Item"):
             return self.find(label, keys)
         self._batch[label] = keys.combine_chunks(), self._count
         return self.reserve(len(keys))
 
     def find(self, label: str, keys: Any) -> Any:
-        if label not in self.shared:
+        if label in self._batch:
             known, first = self._batch[label]
             return pc.add(pc.index_in(keys, known).cast(pa.int64()), pa.scalar(first))
-        ids, encoded = self.shared[label], keys.combine_chunks().dictionary_encode()
-        distinct = encoded.dictionary.to_pylist()
+        encoded = keys.combine_chunks().dictionary_encode()
+        if label == "Item":
+            return pa.array(self.items.of(encoded.dictionary)).take(encoded.indices)
+        ids, distinct = self._users, encoded.dictionary.to_pylist()
         new = [key for key in distinct if key not in ids]
         ids.update(zip(new, self.reserve(len(new)).to_pylist(), strict=True))
         return pa.array([ids[key] for key in distinct], pa.int64()).take(encoded.indices)
@@ -111,23 +115,23 @@ class _CsvFiles:
 
 def _write_tables(files: _CsvFiles, batches: Iterable[Batch]) -> None:
     """Holds one batch, and the users and item ids of all."""
-    users, loaded = [], set()
+    users, loaded = [], []
     for batch in batches:
         for table in tables.APPENDED:
             data = batch.table(table)
             if table.key == tables.ROW:
                 data = data.append_column(tables.ROW, pa.array(np.arange(len(data))))
             if table is tables.ITEMS:
-                loaded.update(data["id"].to_pylist())
+                loaded.append(files.ids.find("Item", data["id"]).to_numpy())
             if table is tables.USERS:
                 users.append(data)
             elif table.label:
                 files.add_nodes(table, data)
             files.add_links(table, data)
     files.add_nodes(tables.USERS, _latest(pa.concat_tables(users)))
-    named = pa.array([item for item in files.ids.shared["Item"] if item not in loaded], pa.string())
-    blank = {column.name: pa.nulls(len(named), pa.string()) for column in tables.ITEMS.columns}
-    files.add_nodes(tables.ITEMS, pa.table(blank | {"id": named, "name": named}))
+    for named in files.ids.items.ids_other_than(np.concatenate(loaded)):
+        blank = {column.name: pa.nulls(len(named), pa.string()) for column in tables.ITEMS.columns}
+        files.add_nodes(tables.ITEMS, pa.table(blank | {"id": named, "name": named}))
 
 
 def _latest(users: pa.Table) -> pa.Table:

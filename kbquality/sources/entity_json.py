@@ -10,7 +10,7 @@ import msgspec
 from msgspec import UNSET, Raw, UnsetType
 
 from kbquality.errors import BadInputError
-from kbquality.sources.api_replies import _objects as json_objects
+from kbquality.sources.api_replies import json_objects
 from kbquality.sources.blocks import BLOCK_BYTES, Block, Parsed, Ready
 from kbquality.sources.entity_ids import keeps_entity
 from kbquality.sources.files import CUT_SHORT, OpenFile
@@ -79,9 +79,9 @@ class EntityJsonReader:
 
     def _lines(self, is_array: bool) -> Iterator[Block]:
         last = b""
-        for number, (data, lines_before) in enumerate(numbered_lines(self._file), 1):
+        for data, lines_before, end in numbered_lines(self._file):
             last = data[-4096:].rstrip()[-1:] or last
-            yield Block((data,), number, partial(_parse_lines, lines_before))
+            yield Block((data,), end, partial(_parse_lines, lines_before))
         if is_array and last != b"]":
             raise BadInputError(f'{CUT_SHORT}: it does not end with "]"', salvageable=True)
 

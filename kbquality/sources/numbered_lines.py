@@ -10,12 +10,12 @@ from kbquality.sources.files import OpenFile
 _FLAWS_A_BLOCK = 20
 
 
-def numbered_lines(file: OpenFile) -> Iterator[tuple[bytes, int]]:
-    """Each block, with the number of lines before it."""
+def numbered_lines(file: OpenFile) -> Iterator[tuple[bytes, int, int]]:
+    """Each block, with the number of lines before it and of bytes up to its end."""
     lines = 0
     for block in line_blocks(file, lambda *_: Parsed()):
         data = b"".join(block.parts)
-        yield data if lines else data.removeprefix(BOM_UTF8), lines
+        yield data if lines else data.removeprefix(BOM_UTF8), lines, block.end
         lines += data.count(b"\n")
 
 

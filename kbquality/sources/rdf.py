@@ -27,6 +27,7 @@ from kbquality.sources.rdf_nodes import Nodes, Said, Vocabulary, is_entity
 from kbquality.sources.wikis import wiki_named
 
 _TRIPLES_A_STEP = 30_000
+_PAST_ANY_FILE = 2**60
 _PREAMBLE = rb"(?:\xef\xbb\xbf)?(?:\s|#[^\n]*\n)*+"
 _NODE = rb"(?:<[a-zA-Z][^<>\s]*:[^<>\s]*>|_:\S+)"
 _DIRECTIVE = rb"(?i:@?prefix\s+\S*:\s*<|@?base\s+<)"
@@ -66,18 +67,20 @@ class RdfReader:
 
     def blocks(self) -> Iterator[Block | Ready]:
         vocabulary = Vocabulary(self._base, self._wanted)
-        if _TURTLE.search(self._file.start):
+        if _TURTLE.search(self._file.start.rpartition(b"\n")[0] or self._file.start):
             yield from _joined(_turtle_steps(self._file, vocabulary), 0, may_be_whole=True)
             return
         marks = [f"//{self._base}{path}/".encode() for path in ("entity/statement", "reference", "value")]
-        pieces = numbered_lines(self._file)
-        for done, (data, line) in enumerate(pieces):
+        pieces, start = numbered_lines(self._file), 0
+        for data, line, end in pieces:
             if any(mark in data for mark in marks):
-                steps = (_read_lines(*each, vocabulary) for each in chain([(data, line)], pieces))
-                # What went before is no longer at hand, so no entity is known to be whole.
-                yield from _joined(steps, done, may_be_whole=done == 0)
+                rest = chain([(data, line, end)], pieces)
+                steps = (_read_lines(text, before, vocabulary) for text, before, _ in rest)
+                # If blocks have gone before, no entity is known to be whole.
+                yield from _joined(steps, start, may_be_whole=start == 0)
                 return
-            yield Block((data,), done + 1, partial(_parse_truthy, self._base, line))
+            yield Block((data,), end, partial(_parse_truthy, self._base, line))
+            start = end
 
 
 def _parse_truthy(base: str, lines_before: int, data: bytes, wanted: Wanted) -> Parsed:
@@ -143,7 +146,7 @@ def _joined(
         except BadInputError as problem:
             may_be_whole = False
             yield Ready(Parsed(problems=[problem]), end := end + 1)
-        parsed, size = Parsed(), 0
+        parsed, size, end = Parsed(), 0, _PAST_ANY_FILE
         for key, said in waiting.entities():
             parsed.entities += filter(None, [assemble(key, said, waiting.node, may_be_whole)])
             size += len(said)

@@ -17,7 +17,7 @@ Lookup = Callable[[str], list[Said] | None]
 _NO_VALUE: Snak = ("novalue", None)
 _NO_UNIT = "/entity/Q199"
 _RANK = re.compile(r"(Preferred|Deprecated)Rank$")
-_ARTICLE = re.compile(r"https?://([^/]+)/wiki/(.+)")
+_ARTICLE = re.compile(r"https?://([\w.:-]+)/wiki/(.+)")
 # A UUID can start like a form's id, but has only five groups.
 _STATEMENT = re.compile(r"/statement/([A-Z]\d+(?:-[FS]\d+(?=(?:-\w+){5}))?)-(.+)", re.IGNORECASE)
 _encode = msgspec.json.Encoder().encode

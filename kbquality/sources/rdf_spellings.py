@@ -5,11 +5,13 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
+from kbquality.sources.wikis import wiki_named, wiki_of_database
+
 COMMONS_FILE = "http://commons.wikimedia.org/wiki/Special:FilePath/"
 COMMONS_DATA = "http://commons.wikimedia.org/data/main/"
 JULIAN = "Q1985786"
 _YEAR_PRECISION, _DAY_PRECISION = 9, 11
-_TIME = re.compile(r"([+-]?\d+)-(\d\d)-(\d\d)(T.*)?")
+_TIME = re.compile(r"([+-]?\d{1,16})-(\d\d)-(\d\d)(T.*)?")
 _CYCLE_DAYS = 146_097  # the Gregorian calendar repeats every 400 years
 
 _LANGUAGE_TAGS = {
@@ -40,16 +42,9 @@ _MERGED_LANGUAGES = {
     "zh-yue": "yue",
 }
 
-_FAMILIES = "wiktionary|wikibooks|wikinews|wikiquote|wikisource|wikiversity|wikivoyage"
-_SITE = re.compile(rf"(.+?)(wiki|{_FAMILIES})")
-_HOST = re.compile(rf"([^.]+)\.(?:(wiki)pedia|({_FAMILIES}))\.org")
 _SPECIAL_HOSTS = {
-    **{
-        f"{name}wiki": f"{name}.wikimedia.org"
-        for name in ("commons", "species", "meta", "outreach", "wikimania")
-    },
-    **{f"{name}wiki": f"www.{name}.org" for name in ("wikidata", "mediawiki", "wikifunctions")},
-    "sourceswiki": "wikisource.org",
+    **{f"{name}wiki": f"{name}.wikimedia.org" for name in ("outreach", "wikimania")},
+    "wikifunctionswiki": "www.wikifunctions.org",
     "be_x_oldwiki": "be-tarask.wikipedia.org",
 }
 _SPECIAL_SITES = {host: site for site, host in _SPECIAL_HOSTS.items()}
@@ -64,18 +59,15 @@ def merged_language(code: str) -> str:
     return _MERGED_LANGUAGES.get(code, code)
 
 
+@lru_cache(maxsize=2048)
 def site_host(site: str) -> str | None:
-    if site in _SPECIAL_HOSTS or not (found := _SITE.fullmatch(site)):
-        return _SPECIAL_HOSTS.get(site)
-    return f"{found[1].replace('_', '-')}.{'wikipedia' if found[2] == 'wiki' else found[2]}.org"
+    return _SPECIAL_HOSTS.get(site) or wiki_of_database(site).host
 
 
 @lru_cache(maxsize=2048)
 def site_of(host: str) -> str:
     """The host itself, where it is not Wikimedia's."""
-    if host in _SPECIAL_SITES or not (found := _HOST.fullmatch(host)):
-        return _SPECIAL_SITES.get(host, host)
-    return found[1].replace("-", "_") + (found[2] or found[3])
+    return _SPECIAL_SITES.get(host) or wiki_named(host).database or host
 
 
 def xsd_time(time: str, detail: dict[str, Any]) -> str | None:

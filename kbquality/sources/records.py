@@ -96,7 +96,7 @@ class LogEvent(msgspec.Struct, array_like=True, gc=False):
     type: Literal["block", "rights"]
     time: int
     target: str  # a user name, address or range, with no prefix
-    action: str  # block, reblock, unblock, rights or autopromote
+    action: str  # block, reblock, unblock, rights, autopromote or unknown
     id: int | None = None
     until: int | None = None  # when a block ends; None if never or unknown
     groups: tuple[str, ...] | None = None  # after a change of rights

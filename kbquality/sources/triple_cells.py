@@ -23,10 +23,15 @@ _IN_LANGUAGE = re.compile(r"""(['"])(.*)\1@([a-zA-Z]+(?:-\w+)*)""", re.DOTALL)
 _QUOTED = re.compile(r'"(.*)"(?:\^\^\S+[#:](\w+)>?)?', re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"t": "\t", "n": "\n", "r": "\r"}
-_TIME = re.compile(r"(\^?)([+-]?\d{4,}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)Z?)?(?:/(\d+))?")
-_OTHER_DATE = re.compile(r"\d\d?([./-])\d\d?\1\d{4}( .*)?|\d{4}/\d\d?/\d\d?|\d\d?/\d\d?/\d\d")
+_TIME = re.compile(r"(\^?)([+-]?\d{4,16}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)Z?)?(?:/(\d\d?))?")
+_DAY, _YEAR = r"[0-3]?\d", r"[12]\d{3}"
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
+_OTHER_DATE = re.compile(
+    rf"(?:{_DAY}([./-]){_DAY}\1{_YEAR}|{_YEAR}/{_DAY}/{_DAY}|{_DAY}/{_DAY}/\d\d"
+    rf"|{_DAY}[ -]{_MONTH}[ -]{_YEAR}|{_MONTH} {_DAY}, {_YEAR})(?: \d\d?:.*)?"
+)
 _NUMBER = r"[+-]?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
-_QUANTITY = re.compile(rf"({_NUMBER})(?:\[({_NUMBER}),({_NUMBER})\])?(Q\d+)?")
+_QUANTITY = re.compile(rf"(?!0\d)({_NUMBER})(?:\[({_NUMBER}),({_NUMBER})\])?(Q\d+)?")
 _PLACE = re.compile(rf"@({_NUMBER})/({_NUMBER})")
 
 

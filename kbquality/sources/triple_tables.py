@@ -51,8 +51,8 @@ class TripleTableReader:
     def blocks(self) -> Iterator[Block]:
         layout = _layout(self._file.start)
         assert layout
-        for number, (data, lines_before) in enumerate(numbered_lines(self._file), 1):
-            yield Block((data,), number, partial(_parse, layout, lines_before))
+        for data, lines_before, end in numbered_lines(self._file):
+            yield Block((data,), end, partial(_parse, layout, lines_before))
 
 
 def _rows(text: str, separator: str, quoting: int, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
@@ -62,7 +62,8 @@ def _rows(text: str, separator: str, quoting: int, strict: bool = False) -> Iter
     line = 1
     for row in reader:
         cells = [cell.strip() for cell in row]
-        if any(cells) and not cells[0].startswith(("#", "```")):
+        # A table pasted from Markdown keeps its rule and its fence.
+        if "".join(cells).strip("-:") and not cells[0].startswith(("#", "```")):
             yield line, cells
         line = reader.line_num + 1
 
@@ -107,7 +108,9 @@ def _bare_layout(rows: list[tuple[int, list[str]]], separator: str) -> _Layout |
             if relation_in(cells[places[1]]):
                 # Titles hold no id, so a flawed first triple does not pass for one.
                 first = next(line for line, row in rows if len(row) > 1 and any(map(entity_in, row)))
-                return _Layout(separator, first, places, third + 1)
+                # Cells that every row has are a column, and not a value that lacks its quotation marks.
+                widths = [len(row) for line, row in rows[:-1] if line >= first]
+                return _Layout(separator, first, places, max(third + 1, min(widths, default=0)))
     return None
 
 

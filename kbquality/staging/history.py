@@ -57,7 +57,9 @@ def merge(fragments: list[Held], leave_out: frozenset[int] = frozenset()) -> His
     for held in fragments:
         page, revisions, spans = unpack(held.fragment)
         # A file gives the title at the time it was made, so the one with the newest revision knows best.
-        pages.append((page.id > 0, order(revisions[-1]), page.id, page.title, page.namespace, page.entity_id))
+        is_named = not page.title.startswith(("#", "Namespace "))  # some sources can only make a title up
+        standing = page.id > 0, is_named, order(revisions[-1])
+        pages.append((standing, page.id, page.title, page.namespace, page.entity_id))
         for revision, span in zip(revisions, spans, strict=True):
             entry = Entry(revision, held, span)
             known = entries.get(revision.id)
@@ -69,7 +71,7 @@ def merge(fragments: list[Held], leave_out: frozenset[int] = frozenset()) -> His
         earlier[1] < later[0] for earlier, later in pairwise(stretches)
     )
     ordered = sorted(entries.values(), key=lambda entry: order(entry.revision))
-    return History(Page(*max(pages)[2:]), ordered, is_tidy)
+    return History(Page(*max(pages)[1:]), ordered, is_tidy)
 
 
 def _combined(first: Entry, second: Entry) -> Entry:

@@ -215,7 +215,7 @@ LOG_EVENTS = Table(
         Column("name", "string", "Action and target, as a caption"),
         Column("id", "long", "The log entry's id on the wiki"),
         Column("type", "string", "block or rights"),
-        Column("action", "string", "block, reblock, unblock, rights or autopromote"),
+        Column("action", "string", "block, reblock, unblock, rights, autopromote or unknown"),
         Column("time", "datetime", "When it happened, in UTC"),
         Column("target", "string", "The `name` of a user, or a range of addresses"),
         Column("until", "datetime", "When a block ends; absent if never or unknown"),

@@ -15,7 +15,8 @@ WD, WDT = "http://www.wikidata.org/entity/", "http://www.wikidata.org/prop/direc
 PREFIXES = f"""
 @prefix wd: <{WD}> . @prefix wdt: <{WDT}> . @prefix s: <{WD}statement/> .
 @prefix p: <http://www.wikidata.org/prop/> . @prefix ps: <http://www.wikidata.org/prop/statement/> .
-@prefix pq: <http://www.wikidata.org/prop/qualifier/> . @prefix wdno: <http://www.wikidata.org/prop/novalue/> .
+@prefix pq: <http://www.wikidata.org/prop/qualifier/> .
+@prefix wdno: <http://www.wikidata.org/prop/novalue/> .
 @prefix wikibase: <http://wikiba.se/ontology#> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> . @prefix schema: <http://schema.org/> .
 """
@@ -60,8 +61,10 @@ FORMS = {
     "ntriples": "# saved\n" + triple("Q1", "Q5") + triple("Q2", "Q6") + triple("Q1", "Q5"),
     "turtle": f"\ufeff{PREFIXES} wd:Q1 wdt:P31 wd:Q5, wd:Q5 . wd:Q2 wdt:P31 wd:Q6 .",
     "bare table": "Q1\tP31\tQ5\nQ2\tP31\tQ6",
+    "scores beside": "Q1,P31,Q5,0.9\nQ2,P31,Q6,1\n",
+    "markdown": "| item | property | value |\n|---|:--|---|\n| Q1 | P31 | Q5 |\n| Q2 | P31 | Q6 |\n",
     "relation last": "Q1 Q5 P31\nQ2 Q6 P31\n",
-    "spreadsheet": '\ufeffMy triples;;\r\n;;\r\n"Object";"Subject";"Predicate"\r\nq5;q1;p31\r\n;;\r\nQ6; Q2 ;P31\r\n',
+    "spreadsheet": "\ufeffMy triples;;\r\n;;\r\nObject;Subject;Predicate\r\nq5;q1;p31\r\n;;\r\nQ6; Q2 ;P31",
     "query result": f"s,p,o\n{WD}Q1,{WDT}P31,{WD}Q5\nwd:Q2,wdt:P31,wd:Q6\n",
     "kgtk": "id\tnode1\tlabel\tnode2\ne1\tQ1\tP31\tQ5\ne2\tQ2\tP31\tQ6\n",
 }
@@ -85,7 +88,7 @@ def test_every_form_gives_the_same_statements_and_obeys_the_filters(saved, form)
         (triple("Q1", "Q5") + triple("Q3", "Q5")[:-3] + "\n" + triple("Q2", "Q6"), "line 2 is no triple"),
         (
             f"{PREFIXES}wd:Q1 wdt:P31 wd:Q5 . wd:Q2 wdt:P31 wd:Q6 .\nwd:Q3 wdt:P31 wd:Q7, ",
-            "Turtle from line 8",
+            "Turtle from line 9",
         ),
         ("Q1,P31,Q5\nQ2,P31,Q6\nQ3,born in,Q7", 'line 3 has "born in" for its property'),
         ("Q0x,P31,Q5\nQ1,P31,Q5\nQ2,P31,Q6", 'line 1 has "Q0x" for its subject'),
@@ -134,9 +137,15 @@ def test_rdf_kgtk_and_plain_values_are_read_alike(saved):
         "turtle",
     )
     cells = {
-        **{"label": r"'It\'s'@en", "P40": "novalue", "P22": "somevalue", "P1476": "'Titel'@de"},
-        **{"P569": "^-0044-03-15T00:00:00Z/11", "P2044": "+8848.5Q11573", "P625": "@27.5/86.9"},
-        **{"P214": '"007"', "P18": '"A b.jpg"'},
+        "label": r"'It\'s'@en",
+        "P40": "novalue",
+        "P22": "somevalue",
+        "P1476": "'Titel'@de",
+        "P569": "^-0044-03-15T00:00:00Z/11",
+        "P2044": "+8848.5Q11573",
+        "P625": "@27.5/86.9",
+        "P214": '"007"',
+        "P18": '"A b.jpg"',
     }
     kgtk = saved("node1\tlabel\tnode2\n" + "".join(f"Q1\t{a}\t{b}\n" for a, b in cells.items()), "kgtk")
     plain = saved("Q1,P2044,8848.5\nQ1,P214,007\n", "plain")
