@@ -71,10 +71,11 @@ def read_class(
 ) -> tuple[Subject, Members, Reading]:
     members = find_members(snapshot, selection)
     read, is_own_list = members.read, selection.listed is not None
+    known = f"{len(members.ids):,} member{'s' * (len(members.ids) != 1)}"
     no_history = NotLoaded(
         f"The store has no history of any listed member{snapshot.when}."
         if is_own_list
-        else f"The store knows {len(members.ids):,} members but none of their edits, which an estimate needs."
+        else f"The store knows {known} but has no edit of any, which an estimate needs."
     )
     if not snapshot.loaded.state.has_history:
         raise no_history

@@ -186,7 +186,12 @@ def _resampled(
     lasts = np.moveaxis(finals.intervals(ESTIMATORS), 2, 0)[..., None]
     again, size_only = np.array(bands), [0, 0, 0]
     largest = sampling.widened(band[size_only], again[:, size_only], sightings)[2, -1]
-    return sampling.widened(last, lasts, sightings), sampling.widened(band, again, sightings), float(largest)
+    last, band = sampling.widened(last, lasts, sightings), sampling.widened(band, again, sightings)
+    sor, lowest_sor = ESTIMATORS.index("sor"), sampling.lowest_sor(sightings.frequencies())
+    last[1, sor] = np.minimum(last[1, sor], lowest_sor[-1])
+    if sightings.protocol == "paper":
+        band[1] = np.minimum(band[1], lowest_sor)
+    return last, band, float(largest)
 
 
 def _estimate(band: Floats, sizes: Floats, distinct: Floats) -> Estimate:

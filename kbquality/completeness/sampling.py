@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kbquality.completeness.estimators import Floats
+from kbquality.completeness.estimators import Floats, Frequencies
 from kbquality.completeness.sightings import Sightings
 
 MIN_SAMPLED = 30
 RESAMPLES = 200
+_TRACE = 1e-9
 _OVERLOOKED = 3  # the rule of three: a sample may hold none of a kind of which this many were due
 
 
@@ -43,6 +44,19 @@ def widened(band: Floats, again: Floats, sightings: Sightings) -> Floats:
     lowest = low + unread * np.minimum(np.quantile(again[:, 1], 0.025, axis=0) - low, 0)
     highest = high + unread * np.maximum(np.quantile(again[:, 2], 0.975, axis=0) - high, 0)
     return np.array([size, lowest, np.maximum(highest, size + unread * _OVERLOOKED * sightings.scale)])
+
+
+def lowest_sor(frequencies: Frequencies) -> Floats:
+    """SOR's lower limit if every f_i is above 0 in the whole class.
+
+    Its cap on singletons falls as more f_i are, and no resample shows those that the sample missed.
+    """
+    counts, periods = frequencies.counts, frequencies.periods
+    times = np.arange(1, max(periods.max(), counts.shape[1]) + 1)
+    counts = np.pad(counts, ((0, 0), (0, len(times) - counts.shape[1])))
+    filled = np.where(times <= periods[:, None], np.maximum(counts, _TRACE), 0)
+    low = Frequencies(filled, periods, frequencies.protocol, frequencies.scale).intervals(["sor"])[1, 0]
+    return np.where(frequencies.recaptured > 0, low, np.inf)
 
 
 def at_most(count: float, sightings: Sightings) -> float:

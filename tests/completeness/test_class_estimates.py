@@ -3,11 +3,10 @@
 import csv
 import io
 import json
-import random
-from datetime import UTC, datetime, timedelta
 from xml.etree import ElementTree
 
 import pytest
+from mountain_wiki import SIZE, WELL_KNOWN, mountains
 
 import kbquality
 from kbquality.classes import snapshot
@@ -15,29 +14,15 @@ from kbquality.simulation.wiki import SimulatedWiki
 from kbquality.views.completeness_plot import plot_svg
 from kbquality.views.output import jsonable
 
-SIZE, WELL_KNOWN = 400, 100
-LABEL = '=<script>alert("$x^$")</script> 山\x1b[31m'
 ARTICLE = "Q13442814"
 
 
-def mountains(wiki, size=SIZE):
-    """Class Q1 has 400 members. Editors visit the 100 in Q39 often, and the 300 in Q38 seldom."""
-    chance = random.Random(0)
-    wiki.item("Q1").edit("Ada", label=LABEL)
-    for month in range(36):
-        wiki.now = datetime(2020, 1, 1, 1, tzinfo=UTC) + timedelta(days=30 * month)
-        for number in range(size):
-            if chance.random() < (0.3 if number < WELL_KNOWN else 0.03):
-                item, user = wiki.item(f"Q{1000 + number}"), f"Editor {chance.randrange(30)}"
-                if not item.edits:
-                    item.edit(user, {"P31": "Q1", "P17": "Q39" if number < WELL_KNOWN else "Q38"})
-                item.edit(user, {"P131": f"Q{500 + month}"})
-    return wiki
-
-
 @pytest.fixture(scope="module")
-def mountain_store(new_store, tmp_path_factory):
-    return new_store(mountains(SimulatedWiki()).write(tmp_path_factory.mktemp("wiki") / "mountains.xml"))
+def mountain_store(empty, tmp_path_factory):
+    """On the shared server, so no test of this file may ask for `store`."""
+    store = empty()
+    kbquality.load(mountains(SimulatedWiki()).write(tmp_path_factory.mktemp("wiki") / "all.xml"), store=store)
+    return store
 
 
 def test_the_interval_holds_the_known_size(mountain_store):
@@ -75,45 +60,6 @@ def test_reading_in_chunks_changes_nothing(mountain_store, monkeypatch):
     assert answers() == whole
 
 
-def test_as_of_is_the_same_whether_or_not_later_history_is_loaded(load, store, wiki):
-    mountains(wiki, size=30)
-    first, second, third, fourth = [page for page in wiki.pages.values() if page.title != "Q1"][:4]
-    fourth.redirect("Ada", third.title)
-    first.edit("192.0.2.1", {"P31": "Q1", "P47": second.title})
-    wiki.item("Q2").edit("Ada", {"P279": "Q1"}, label="hill")
-    wiki.item("Q20").edit("Ada", {"P31": "Q2"})
-    load()
-    wiki.now = datetime(2023, 6, 1, tzinfo=UTC)
-    listed = [first.title, second.title, "Q21"]
-
-    def answers():
-        options = {"store": store, "as_of": "2023-03"}
-        return jsonable(
-            [
-                kbquality.estimate_class("Q1", backtest=True, reverted=False, **options),
-                kbquality.estimate_class("Q1", protocol="paper", **options),
-                kbquality.estimate_class(members=listed, **options),
-                kbquality.rank_classes(**options),
-                kbquality.break_down("Q1", "P17", **options),
-                kbquality.find_gaps("Q1", **options),
-            ]
-        )
-
-    before = answers()
-    later = [
-        first.rollback("Patroller"),
-        second.redirect("Ada", first.title),
-        third.edit("Ada", {"P31": "Q5", "P17": None}),
-        fourth.undo("Bo"),
-        wiki.item("Q1").edit("Ada", label="renamed"),
-        wiki.item("Q2").edit("Ada", {"P279": None}),
-        wiki.item("Q21").edit("Ada", {"P31": "Q1"}),
-    ]
-    load(later)
-    assert answers() == before
-    assert kbquality.estimate_class("Q1", store=store).members == before[0]["members"] - 1
-
-
 def test_json_has_the_contracts_keys_and_takes_an_address(kbq, mountain_store):
     done = kbq(
         mountain_store, "completeness", "--class", "https://www.wikidata.org/wiki/Q1", "--format", "json"
@@ -127,9 +73,11 @@ def test_json_has_the_contracts_keys_and_takes_an_address(kbq, mountain_store):
         assert result["estimates"][name]["low"] >= result["members"]
 
 
-def test_the_text_leads_with_the_verdict_and_the_page_keeps_a_label_as_text(kbq, mountain_store, tmp_path):
+def test_the_text_leads_with_the_verdict_and_the_page_keeps_a_label_as_text(
+    completeness, mountain_store, tmp_path
+):
     page = tmp_path / "plot.html"
-    done = kbq(mountain_store, "completeness", "--class", "q1", "--truth", SIZE, "--backtest", "--plot", page)
+    done = completeness(mountain_store, "--class", "q1", "--truth", SIZE, "--backtest", "--plot", page)
     assert done.stdout.splitlines()[0].endswith("(Q1): incomplete")
     for part in ("lower bound", "about the store", "█", "phi", "overtaken", "\nforecast "):
         assert part in done.stdout
@@ -149,26 +97,15 @@ def test_plots(mountain_store, tmp_path):
     assert (tmp_path / "plot.PNG").read_bytes().startswith(b"\x89PNG")
 
 
-def test_rankings_and_gaps_print_rows(kbq, mountain_store):
-    done = kbq(mountain_store, "completeness", "--all", "--format", "csv")
+def test_rankings_and_gaps_print_rows(completeness, mountain_store):
+    done = completeness(mountain_store, "--all", "--format", "csv")
     (row,) = csv.DictReader(io.StringIO(done.stdout))
     assert (row["class"], row["label"][:2], row["verdict"]) == ("Q1", "'=", "incomplete")
     assert "about the store" in done.stderr
-    assert (
-        "1 more" in kbq(mountain_store, "completeness", "--class", "Q1", "--by", "P17", "--limit", 1).stdout
-    )
-    assert "reference  P31" in kbq(mountain_store, "completeness", "--class", "Q1", "--gaps").stdout
-    done = kbq(
-        mountain_store,
-        "completeness",
-        "--class",
-        "Q1",
-        "--missing",
-        "label:de",
-        "--limit",
-        2,
-        "--format",
-        "json",
+    assert "1 more" in completeness(mountain_store, "--class", "Q1", "--by", "P17", "--limit", 1).stdout
+    assert "reference  P31" in completeness(mountain_store, "--class", "Q1", "--gaps").stdout
+    done = completeness(
+        mountain_store, "--class", "Q1", "--missing", "label:de", "--limit", 2, "--format", "json"
     )
     assert [set(row) for row in json.loads(done.stdout)] == [{"item", "label"}] * 2
 
@@ -191,9 +128,9 @@ def test_rankings_and_gaps_print_rows(kbq, mountain_store):
         ("--class Q1 --missing colour", "--missing takes"),
     ],
 )
-def test_a_slip_gets_one_sentence_and_starts_no_server(kbq, tmp_path, arguments, message):
+def test_a_slip_gets_one_sentence_and_starts_no_server(completeness, tmp_path, arguments, message):
     store = kbquality.Store(tmp_path / "store")
-    done = kbq(store, "completeness", *arguments.split())
+    done = completeness(store, *arguments.split())
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
     assert message in done.stderr
     assert not store.folder.exists()

@@ -4,11 +4,13 @@ import copy
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from mountain_wiki import mountains
 
 import kbquality
 from kbquality.classes.members import member_ids
 from kbquality.errors import KbqError
 from kbquality.views.completeness import estimate_text
+from kbquality.views.output import jsonable
 
 MONTH = timedelta(days=30)
 VANDAL = "192.0.2.1"
@@ -219,3 +221,42 @@ def test_gaps_list_the_items_to_fix(wiki, load, store):
     assert kbquality.items_to_fix("Q1", "P17", store=store).to_numpy().tolist() == [["Q12", "peak"]]
     assert list(kbquality.items_to_fix("Q1", "reference:P17", store=store)["item"]) == ["Q11", "Q14", "Q15"]
     assert len(kbquality.items_to_fix("Q1", "label:fr", store=store)) == 4
+
+
+def test_as_of_is_the_same_whether_or_not_later_history_is_loaded(load, store, wiki):
+    mountains(wiki, size=30)
+    first, second, third, fourth = [page for page in wiki.pages.values() if page.title != "Q1"][:4]
+    fourth.redirect("Ada", third.title)
+    first.edit("192.0.2.1", {"P31": "Q1", "P47": second.title})
+    wiki.item("Q2").edit("Ada", {"P279": "Q1"}, label="hill")
+    wiki.item("Q20").edit("Ada", {"P31": "Q2"})
+    load()
+    wiki.now = datetime(2023, 6, 1, tzinfo=UTC)
+    listed = [first.title, second.title, "Q21"]
+
+    def answers():
+        options = {"store": store, "as_of": "2023-03"}
+        return jsonable(
+            [
+                kbquality.estimate_class("Q1", backtest=True, reverted=False, **options),
+                kbquality.estimate_class("Q1", protocol="paper", **options),
+                kbquality.estimate_class(members=listed, **options),
+                kbquality.rank_classes(**options),
+                kbquality.break_down("Q1", "P17", **options),
+                kbquality.find_gaps("Q1", **options),
+            ]
+        )
+
+    before = answers()
+    later = [
+        first.rollback("Patroller"),
+        second.redirect("Ada", first.title),
+        third.edit("Ada", {"P31": "Q5", "P17": None}),
+        fourth.undo("Bo"),
+        wiki.item("Q1").edit("Ada", label="renamed"),
+        wiki.item("Q2").edit("Ada", {"P279": None}),
+        wiki.item("Q21").edit("Ada", {"P31": "Q1"}),
+    ]
+    load(later)
+    assert answers() == before
+    assert kbquality.estimate_class("Q1", store=store).members == before[0]["members"] - 1
