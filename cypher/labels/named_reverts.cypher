@@ -32,7 +32,9 @@ CALL (page, revert, author, victim, claim, tags, named, identical) {
        coalesce(revert.claimed_user = victim.name,
                 /*$plain_names*/false AND size(victim.name) > 2 AND revert.comment =~
                   '(?s).*(?<![\\p{IsLatin}\\d])\\Q' + replace(victim.name, '\\E', '') + '\\E(?![\\p{IsLatin}\\d]).*'
-               ) AS names_them
+               )
+         // Some lists leave addresses out.
+         OR (victim.name = '(no name)' AND revert.claimed_user =~ '[\\d.]{7,}|[\\dA-F]*:[\\dA-F:]+') AS names_them
   WITH CASE
          WHEN claim IS NULL THEN CASE WHEN names_them AND restored THEN run END
          WHEN restored THEN run
@@ -68,6 +70,12 @@ CALL (page, revert, author, victim, claim, tags, named, identical) {
          CASE WHEN named IS NOT NULL AND (page:Item OR coalesce(restored, true))
               THEN COLLECT {
                 MATCH (page)<-[:EDITS]-(edit) WHERE named.position < edit.position < revert.position RETURN edit
+              }
+              // A list may lack both the good revision and hashes. Ids grow with time.
+              WHEN revert.action = 'restore' AND revert.sha1 IS NULL
+              THEN COLLECT {
+                MATCH (page)<-[:EDITS]-(edit)
+                WHERE edit.id > revert.claimed_revision AND edit.position < revert.position RETURN edit
               }
               ELSE identical END AS undone
 }

@@ -110,13 +110,19 @@ def reverts(empty, tmp_path_factory):
     damaged(wiki.page("none without hashes or parents"), 2).rollback("Bo")
     page = damaged(wiki.page("none without hashes or parents, after a gap"), 2)
     page.save("Bo", "good", f"Reverted edits by {VISITOR} to last version by Cy")
+    damaged(wiki.page("none without hashes or addresses")).rollback("Bo")
+    item = wiki.item("Q1")
+    good, *_ = (item.edit(user, label=user) for user in ("Ada", "Cy", "Di"))
+    item.restore("Bo", good)
     damaged(wiki.page("none falsely reported")).save("Bo", "better")
     last = {page.edits[-1].id for page in wiki.pages.values()}
-    edits = Read(wiki.write(folder / "export.xml")).edits
+    edits = [edit for edit in Read(wiki.write(folder / "export.xml")).edits if edit[1].id != good.id]
     for page, revision in edits:
         tag = page.title.split()[0]
-        revision.tags = (f"mw-{tag}",) if revision.id in last and tag != "none" else ()
-        revision.sha1 = None if "without hashes" in page.title else revision.sha1
+        revision.tags = (f"mw-{tag}",) if revision.id in last and tag not in ("none", "Q1") else ()
+        revision.sha1 = None if "without hashes" in page.title or page.entity_id else revision.sha1
+        if "or addresses" in page.title and revision.user_is_ip:
+            revision.user_name = ""
         revision.parent_id = UNKNOWN_PARENT if "or parents" in page.title else revision.parent_id
     events = [dict(event) for event in history_tsv.revision_events(edits)]
     events[-2]["revision_first_identity_reverting_revision_id"] = events[-1]["revision_id"]
@@ -145,6 +151,8 @@ def reverts(empty, tmp_path_factory):
         ("rollback after the start", {(2, 0): "rollback", (2, 1): "rollback"}),
         ("none after the start", {(2, 0): "manual", (2, 1): "manual"}),
         ("none falsely reported", {}),
+        ("none without hashes or addresses", {(2, 1): "rollback"}),
+        ("Q1", {(2, 0): "restore", (2, 1): "restore"}),
         ("none without hashes or parents", {(3, 1): "rollback", (3, 2): "rollback"}),
         ("none without hashes or parents, after a gap", {(3, 2): "rollback"}),
     ],
