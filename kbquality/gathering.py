@@ -17,6 +17,7 @@ from kbquality.remote.listing import Listing, digest, list_members, with_sample
 from kbquality.remote.manners import Manners, is_wikimedia
 from kbquality.remote.published import published_files
 from kbquality.remote.sparql import construct, is_construct, is_wikidata
+from kbquality.remote.sparql_text import query_text
 from kbquality.remote.wiki_api import WikiApi
 from kbquality.sources.files import InputFile, one_file
 from kbquality.sources.filters import Wanted
@@ -34,10 +35,11 @@ class Gathering(ExitStack):
         super().__init__()
         self._request, self._options = request, request.options
         self._store, self._folder, self._held, self._take = store, folder, held, take
+        self._query = query_text(given) if (given := request.options.get("sparql")) else None
         self._manners = Manners(request.options.get("contact"), store.progress)
 
     def run(self) -> None:
-        request, query = self._request, self._options.get("sparql")
+        request, query = self._request, self._query
         gives_triples = bool(query and is_construct(query))
         if query and gives_triples:
             self._load_constructed(query)
@@ -61,7 +63,7 @@ class Gathering(ExitStack):
         options, has_files = self._options, self._request.has_files
         listing = list_members(
             self._request.selection,
-            options.get("sparql"),
+            self._query,
             self._request.by,
             wiki=self._wiki if has_files else self._api.wiki,
             endpoint=options.get("endpoint"),

@@ -133,7 +133,7 @@ def _matching_archive(store: Store, folder: Path, state: GraphState) -> Archive:
 def _write(store: Store, staging: Staging, staged: StagedLoad) -> StagedLoad:
     state, graph_id = _state(store), uuid.uuid4().hex
     imported = state.imported and staged.number == 1
-    is_small = store.has_graph and staged.revisions < BULK_REVISIONS
+    is_small = store.has_graph and staged.weight < BULK_REVISIONS
     if store.uri is None and not state.nodes and not is_small:
         store.progress.stage("Writing tables")
         with store.server.turn():

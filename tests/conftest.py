@@ -13,8 +13,8 @@ from shared_data import shared
 import kbquality
 from kbquality.simulation.wiki import SimulatedWiki
 
-# The developer's own store and server must never be touched.
-for name in [name for name in os.environ if name.startswith("NEO4J_") or name == "KBQ_STORE"]:
+# The developer's own store, server, token and contact must never be used.
+for name in [name for name in os.environ if name.startswith(("NEO4J_", "KBQ_")) and name != "KBQ_CACHE"]:
     del os.environ[name]
 
 
@@ -95,7 +95,9 @@ def browser_page():
     with sync_playwright() as playwright:
         # No name resolves, so that neither the page nor Chromium itself leaves this machine.
         offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
-        page = playwright.chromium.launch(executable_path=chromium, args=offline).new_page()
+        page = playwright.chromium.launch(executable_path=chromium, args=offline).new_page(
+            permissions=["clipboard-read", "clipboard-write"]
+        )
         page.route(lambda url: urlsplit(url).hostname != "127.0.0.1", lambda route: route.abort())
         page.set_default_timeout(120_000)
         yield page

@@ -44,7 +44,7 @@ def generated():
         markdown_table(
             [f"`:{table.label}`", "Type", "Is"], [(f"`{name}`", *rest) for name, *rest in table.properties]
         )
-        for table in tables.APPENDED
+        for table in (*tables.APPENDED, tables.LOG_EVENTS)
         if table.label
     ]
     helps = [f"## {each.command_path}\n\n```\n{each.get_help()}\n```" for each in contexts()]

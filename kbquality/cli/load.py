@@ -88,8 +88,6 @@ def load(
 
     if len(classes or ()) > 1:
         raise KbqError("Give one --class. Loads add up, so load the next one afterwards.")
-    if sparql and sparql.startswith("@"):
-        sparql = Path(sparql[1:]).expanduser().read_text(encoding="utf-8-sig", errors="replace")
     dump_name: Any = dump and dump.value
     result = kbquality.load(
         sources or (),

@@ -82,7 +82,9 @@ def test_neo4j_browser_shows_a_result_and_a_styled_picture(store, export, kbq, b
 
     def run(text):
         page.locator("#monaco-main-editor").click()
-        page.keyboard.insert_text(text)
+        # Pasted, as the editor would add a closing bracket to typed text.
+        page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        page.keyboard.press("Control+V")
         page.keyboard.press("Control+Enter")
         return page.get_by_test_id("frame").first
 
