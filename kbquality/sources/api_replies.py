@@ -129,9 +129,6 @@ def json_objects(file: OpenFile) -> Iterator[tuple[Json, int]]:
         yield value, passed + place
 
 
-_objects = json_objects
-
-
 def _why_unreadable(error: Exception) -> str:
     if not isinstance(error, json.JSONDecodeError):
         return "it is not valid JSON"

@@ -117,7 +117,7 @@ def test_the_api_gives_the_graph_that_the_wikis_own_dump_gives(local, empty, tmp
 
 def test_hidden_moved_and_imported_revisions_are_as_in_the_dump(local, run, tmp_path):
     local.edit("Q2", item("Q2", "Jura"), summary="/* wbeditentity-create:0| */")
-    hidden = local.edit("Q2", item("Q2", "A telephone number"), VANDAL, "Private")
+    hidden = local.edit("Q2", item("Q2", "A telephone number"), "Bo", "Private")
     local.edit("Q2", item("Q2", "Jura"))
     local.hide(hidden)
     local.edit("Property:P1", {"type": "property", "id": "P1", "datatype": "string"})
