@@ -35,13 +35,11 @@ class ItemNumbers:
         odd = pa.array(list(self._odd_ids), pa.string())
         for codes, known_numbers in self._runs:
             others = codes[~np.isin(known_numbers, numbers)]
-            yield odd.take(pa.array(~others[others < 0]))
+            yield odd.take(~others[others < 0])
             others = others[others >= 0]
             for start in range(0, len(others), _ITEMS_A_SLICE):
-                digits, letters = map(
-                    pa.array, np.divmod(others[start : start + _ITEMS_A_SLICE], len(_LETTERS))
-                )
-                yield pc.binary_join_element_wise(_LETTERS.take(letters), digits.cast(pa.string()), "")
+                digits, letters = np.divmod(others[start : start + _ITEMS_A_SLICE], len(_LETTERS))
+                yield pa.array(np.strings.add(np.array(_LETTERS.to_pylist())[letters], digits.astype(str)))
 
     def _codes(self, ids: Any) -> Numbers:
         is_plain = pc.match_substring_regex(ids, _PLAIN_ID).to_numpy(zero_copy_only=False)
