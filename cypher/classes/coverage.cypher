@@ -10,7 +10,8 @@ CALL (item, until) {
   WHERE coalesce(statement.until > until, true) AND coalesce(statement.since <= until, until.year = 9999)
     AND statement.part IS NULL AND statement.rank <> 'deprecated'
   WITH statement.property AS key, min(statement.reference_count) AS references
-  UNWIND ['property'] + CASE WHEN references > 0 THEN ['reference'] WHEN references IS NULL THEN ['unsaid'] ELSE [] END AS kind
+  UNWIND ['property'] +
+    CASE WHEN references > 0 THEN ['reference'] WHEN references IS NULL THEN ['unsaid'] ELSE [] END AS kind
   RETURN kind, key
   UNION ALL
   MATCH (item)-[:HAS_TERM]->(term {kind: 'label'})

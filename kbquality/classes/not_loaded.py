@@ -46,8 +46,8 @@ def _load_command(selection: Selection, store: Store) -> str:
     options = [
         ("--class", selection.class_id),
         *(("--where", "=".join(pair)) for pair in selection.where),
-        ("--members", None if selection.listed is None else selection.file or "FILE"),
-        ("--sparql", selection.query),
+        ("--members", None if selection.listed is None else selection.typed or "FILE"),
+        ("--sparql", selection.query and selection.typed),
         ("--endpoint", selection.endpoint),
         ("--store", None if store.folder == data_folder() / "store" else str(store.folder)),
         ("--uri", store.uri),

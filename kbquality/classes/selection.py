@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kbquality.arguments import entity_id
 from kbquality.errors import KbqError
-from kbquality.remote.sparql_text import Query
+from kbquality.remote.sparql_text import Query, query_text
 from kbquality.sources.saved_tables import File, converted, read_table
 
 Where = str | Iterable[str] | Mapping[str, str]
@@ -27,7 +27,7 @@ class Selection:
     direct: bool
     query: str | None = None  # a SELECT whose members a load has listed
     endpoint: str | None = None
-    file: str | None = None  # where `listed` came from
+    typed: str | None = None  # the value of --members or --sparql
 
 
 def select(
@@ -47,14 +47,14 @@ def select(
         None if members is None else _listed(members),
         tuple(entity_id(each, "Q") for each in ([exclude] if isinstance(exclude, str) else exclude)),
         direct or paper,
-        sparql,
+        sparql and query_text(sparql),
         endpoint,
-        os.fspath(members) if isinstance(members, str | os.PathLike) else None,
+        os.fspath(members) if isinstance(members, str | os.PathLike) else sparql,
     )
-    if sparql is not None:
+    if selection.query is not None:
         if selection.class_id or selection.listed is not None:
             raise KbqError("--sparql says who the members are. Leave out --class and --members.")
-        if Query.parse(sparql).form != "SELECT":
+        if Query.parse(selection.query).form != "SELECT":
             raise KbqError("Only a SELECT query can list members.")
     elif selection.class_id is None and selection.listed is None and not selection.where:
         raise KbqError("Say which class, as in --class Q8502, or give --where, --members or --all.")

@@ -125,7 +125,6 @@ def completeness(
     class_id, options = classes[0] if classes else None, _keywords(given)
 
     from kbquality.classes.not_loaded import NotLoaded
-    from kbquality.remote.sparql_text import query_text
     from kbquality.views import completeness as views
     from kbquality.views.completeness_plot import plot_format
 
@@ -135,8 +134,6 @@ def completeness(
         _show_estimate(kbquality.estimate_mentions(mentions, **options), plot, output_format)
         return
     options["store"] = open_store(store, uri)
-    if sparql is not None:
-        options["sparql"] = query_text(sparql)
 
     def answer() -> None:
         if every_class:
