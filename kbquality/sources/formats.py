@@ -32,10 +32,7 @@ def reader_for(file: OpenFile, wanted: Wanted) -> Reader:
 def _readers() -> Iterator[type[Reader]]:
     for entry in _READERS:
         module, _, name = entry.partition(".")
-        try:
-            yield getattr(import_module(f"kbquality.sources.{module}"), name)
-        except ModuleNotFoundError:  # TEMPORARY until every reader is written
-            continue
+        yield getattr(import_module(f"kbquality.sources.{module}"), name)
 
 
 def _describe_stranger(start: bytes) -> str:
