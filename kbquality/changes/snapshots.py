@@ -30,13 +30,15 @@ class Snapshot(NamedTuple):
     versions: list[Version]
     loose: list[Version]  # these may be spread over several records
     datatype: str | None
+    some_languages: bool = False
 
 
 def read_snapshot(entity: Entity) -> Snapshot:
     """Raises UnreadableEntityError."""
     if entity.json is not None:
         state = EntityState()
-        return Snapshot(entity.time, True, state.advance(entity.json).added, [], state.datatype)
+        added = state.advance(entity.json).added
+        return Snapshot(entity.time, True, added, [], state.datatype, entity.some_languages)
     versions: list[Version] = [read_statement(*each) for each in entity.statements]
     loose: list[Version] = [make_term(each[0], each[1], each[2:]) for each in entity.terms]
     loose += [bare_statement(entity.id, fact) for fact in entity.facts]
@@ -59,6 +61,8 @@ def catch_up(
     for snapshot in snapshots:
         if snapshot.time is not None and (content_time is None or snapshot.time > content_time):
             versions = snapshot.versions if snapshot.is_original else _as_held(snapshot.versions, standing)
+            if snapshot.some_languages:
+                versions = versions + _in_other_languages(versions, standing.values())
             before, standing = standing, {version.hash: version for version in versions}
             diff = EntityDiff(_missing_from(before, standing), _missing_from(standing, before))
             held += diff.added
@@ -73,9 +77,22 @@ def catch_up(
     state.datatype = state.datatype or next(filter(None, (each.datatype for each in snapshots)), None)
 
 
-def _precedence(snapshot: Snapshot) -> tuple[int, bool, int, int, str]:
+def _precedence(snapshot: Snapshot) -> tuple[int, bool, bool, int, int, str]:
     hashes = [version.hash for version in snapshot.versions]
-    return snapshot.time or 0, not snapshot.is_original, -len(hashes), sum(hashes), snapshot.datatype or ""
+    return (
+        snapshot.time or 0,
+        snapshot.some_languages,
+        not snapshot.is_original,
+        -len(hashes),
+        sum(hashes),
+        snapshot.datatype or "",
+    )
+
+
+def _in_other_languages(versions: list[Version], standing: Iterable[Version]) -> list[Version]:
+    shown = {each.language for each in versions if isinstance(each, Term)}
+    terms = (each for each in standing if isinstance(each, Term) and each.kind != "redirect")
+    return [term for term in terms if term.language not in shown]
 
 
 def _missing_from(these: dict[int, Version], those: dict[int, Version]) -> list[Version]:

@@ -53,6 +53,7 @@ class _Outline(msgspec.Struct):
     missing: str | bool | UnsetType = UNSET
     redirects: _Redirect | None = None
     error: Raw = Raw()
+    success: Raw = Raw()  # marks wbgetentities, which does not say if it was asked for some languages only
 
     def is_whole(self, entity_id: str) -> bool:
         """A reply holds only the parts that were asked for."""
@@ -119,20 +120,21 @@ def _read(text: bytes, wanted: Wanted, parsed: Parsed) -> list[str]:
     return []
 
 
-def _entities(text: bytes, wanted: Wanted) -> Iterator[Entity]:
+def _entities(text: bytes, wanted: Wanted, some_languages: bool = False) -> Iterator[Entity]:
     outline = _decode_outline(text)
     if len(outline.error):
         raise ValueError(f"the wiki answered {bytes(outline.error)[:200].decode(errors='replace')}")
     if (several := outline.entities) is not None:
         for each in several.values() if isinstance(several, dict) else several:
-            yield from _entities(bytes(each), wanted)
+            yield from _entities(bytes(each), wanted, len(outline.success) > 0)
     elif outline.missing is UNSET:
         if moved := outline.redirects:
             outline.id = moved.to  # some versions answer under the id that was asked for
             yield from _entities(msgspec.json.encode({"entity": moved.source, "redirect": moved.to}), wanted)
         entity_id, time = _id_of(outline), seconds_of(outline.modified)
         if keeps_entity(wanted, entity_id) and (time is None or wanted.covers(time)):
-            yield Entity(entity_id, time if outline.is_whole(entity_id) else None, text)
+            time = time if outline.is_whole(entity_id) else None
+            yield Entity(entity_id, time, text, some_languages=some_languages)
 
 
 def _id_of(outline: _Outline) -> str:

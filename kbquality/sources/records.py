@@ -88,6 +88,7 @@ class Entity(msgspec.Struct, array_like=True, gc=False):
     facts: list[Fact] = []  # values with no statement around them
     terms: list[Wording] = []
     datatype: str | None = None
+    some_languages: bool = False  # so it says nothing of the languages and sites that it lacks
 
 
 class LogEvent(msgspec.Struct, array_like=True, gc=False):

@@ -1,6 +1,8 @@
 import json
 from itertools import permutations
 
+from entities_read import Entities
+
 from kbquality.changes.entity import EntityState
 from kbquality.changes.snapshots import catch_up, read_snapshot
 from kbquality.sources.records import Entity
@@ -54,3 +56,20 @@ def test_a_redirect_gains_nothing():
     assert (
         changes(merged, original(None, statement("1952-03-11")), original(5, statement("1900-01-02"))) == []
     )
+
+
+def test_a_reply_in_one_language_leaves_the_others(tmp_path):
+    def item(**labels):
+        terms = {language: {"language": language, "value": value} for language, value in labels.items()}
+        empty = {part: {} for part in ("claims", "descriptions", "aliases", "sitelinks")}
+        return {"id": "Q1", "modified": "2024-01-01T00:00:00Z", "labels": terms, **empty}
+
+    def removed_by(content):
+        (tmp_path / "item.json").write_text(json.dumps(content))
+        state = EntityState()
+        state.advance(json.dumps(item(en="hill", de="Berg")).encode())
+        snapshots = list(map(read_snapshot, Entities(tmp_path / "item.json").records["Q1"]))
+        return {each.value for _, diff in catch_up(state, 10, [], snapshots) for each in diff.removed}
+
+    assert removed_by({"entities": {"Q1": item(en="mountain")}, "success": 1}) == {"hill"}
+    assert removed_by([item(en="mountain")]) == {"hill", "Berg"}
