@@ -1,5 +1,6 @@
 import csv
 import gzip
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -96,7 +97,12 @@ def test_a_bad_file_stores_nothing(judged_wiki, store, tmp_path):
         shares(store)
 
 
-def test_verdicts_given_before_the_first_load_survive_it(store, tmp_path, monkeypatch):
+@pytest.fixture
+def never_loaded(store):
+    shutil.rmtree(store.folder / "history", ignore_errors=True)
+
+
+def test_verdicts_given_before_the_first_load_survive_it(store, never_loaded, tmp_path, monkeypatch):
     monkeypatch.setattr("kbquality.loading.BULK_REVISIONS", 0)
     with gzip.open(tmp_path / "truth.csv.gz", "wt") as file:
         file.write("REVISION_ID,ROLLBACK_REVERTED,UNDO_RESTORE_REVERTED\n2,T,F\n")
@@ -109,7 +115,7 @@ def test_verdicts_given_before_the_first_load_survive_it(store, tmp_path, monkey
     assert shares(store) == {("wsdm-cup", "rollback"): (1, 1)}
 
 
-def test_published_label_files_load(store, wiki, load):
+def test_published_label_files_load(store, never_loaded, wiki, load):
     pan_11 = shared("wikipedia/labelled/pan-wvc-11-edits-en.csv")
     files = [
         pan_11,

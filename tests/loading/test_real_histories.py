@@ -51,6 +51,10 @@ def sampled_revisions(path, chance):
 
 def spelled(snak):
     match snak.get("datavalue", {}).get("value"):
+        case {"time": time, "precision": precision} if precision < 11:  # kbq has 00 for what is not meant
+            year, month, day = time.removesuffix("T00:00:00Z").rsplit("-", 2)
+            month = "00" if precision < 10 and (month, day) in (("01", "01"), ("01", "00")) else month
+            return f"{year}-{month}-{'00' if day == '01' else day}T00:00:00Z"
         case str(text) | {"id": text} | {"text": text} | {"amount": text} | {"time": text}:
             return text
         case {"entity-type": "item", "numeric-id": number}:
