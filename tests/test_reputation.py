@@ -174,3 +174,15 @@ def test_what_is_missing_is_said(wiki, load, store, kbq):
             kbquality.explain_reputation(subject, store=store, as_of=as_of)
     assert "reputation of" in kbq(store, "reputation", "Q5", "--kind", "class").stdout
     assert kbq(store, "reputation", "--format", "csv").stdout.startswith("name,account,reputation")
+
+
+def test_thousands_of_offences_in_one_month(store, wiki, load):
+    wiki.tick = timedelta(seconds=1)
+    for number in range(100):
+        item = wiki.item(f"Q{number + 1}")
+        item.edit("Ada", label="sound")
+        for spoiled in range(100):
+            item.edit("Mallory", label=f"junk {spoiled}")
+        item.rollback("Ada")
+    load()
+    assert figures(store).loc["Mallory", "damage"] == pytest.approx(10_000, rel=0.01)

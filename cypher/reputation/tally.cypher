@@ -1,6 +1,6 @@
 // Add each day's edits since a moment to the records, and the content that outlived other people's edits. Writes.
 // A day is named by its last second, which is when its edits begin to count.
-// The `step` "groups" adds up what the steps "editors" and "pages" have written.
+// The `step` "groups" adds up what was written for one `kind` of member, editor or page.
 WITH /*$since*/4102444800 AS since, /*$step*/"editors" AS step
 CALL (since, step) {
   WITH * WHERE step = 'editors'
@@ -29,7 +29,7 @@ CALL (since, step) {
 
   UNION ALL
   WITH * WHERE step = 'groups'
-  MATCH (member:Record) WHERE member.kind IN ['editor', 'page'] AND member.last >= since
+  MATCH (member:Record {kind: /*$kind*/"editor"}) WHERE member.last >= since
   WITH member, member.groups AS groups, member.group_since AS joined, member.group_until AS left
   ORDER BY member.length
   WITH groups, joined, left, member.days AS days, member.edits AS edits
@@ -48,11 +48,15 @@ ON CREATE SET record.kind = split(key, ':')[0], record.name = substring(key, siz
               record.days = [], record.edits = [], record.kept = [], record.judged = [], record.credit_totals = [],
               record.offence_times = [], record.offence_edits = [], record.damage = [], record.damage_totals = []
 WITH * ORDER BY record.length
-// Each day's total is the one before it, decayed, plus the day's credit.
-WITH *, [coalesce(record.days[-1], days[0])] + days AS times
+// Each day's total is the one before it, decayed, plus the day's credit. It goes in blocks, because
+// a list that grew one entry at a time, thousands of times, overflows Neo4j's stack.
+WITH *, [coalesce(record.days[-1], days[0])] + days AS times, toInteger(sqrt(size(days))) + 16 AS width
 SET record.credit_totals = record.credit_totals + reduce(
-      totals = [coalesce(record.credit_totals[-1], 0.0)], i IN range(0, size(days) - 1) |
-      totals + (totals[-1] * 0.5 ^ ((days[i] - times[i]) / (/*$half_life_days*/180 * 86400.0)) + edits[i] + kept[i])
+      totals = [coalesce(record.credit_totals[-1], 0.0)], first IN range(0, size(days) - 1, width) |
+      totals + reduce(
+        block = [totals[-1]], i IN range(0, size(days) - 1)[first..first + width] |
+        block + (block[-1] * 0.5 ^ ((days[i] - times[i]) / (/*$half_life_days*/180 * 86400.0)) + edits[i] + kept[i])
+      )[1..]
     )[1..],
     record.days = record.days + days, record.edits = record.edits + edits,
     record.kept = record.kept + kept, record.judged = record.judged + judged,

@@ -8,8 +8,10 @@ take records in the order of their `length`.
 """
 
 import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -19,12 +21,13 @@ from kbquality.graph.connection import Graph
 from kbquality.graph.state import read_state
 from kbquality.locks import exclusive
 from kbquality.progress import Progress
-from kbquality.reputation.groups import WIKI, subjects_of
+from kbquality.reputation.groups import WIKI, Subject, subjects_of
 from kbquality.store import Store
 
 METHOD = 1  # raise it when the records or their settings change, and stores rebuild theirs
 HALF_LIFE_DAYS = 180  # chosen before the cut-offs of benchmarks/reputation.py
 EVERYTHING = 2**31 - 1
+_REVERTS_AT_ONCE = 50_000
 
 
 def refresh(store: Store, graph: Graph) -> None:
@@ -65,36 +68,41 @@ def _stale_since(graph: Graph) -> int | None:
 
 
 def _rebuild(graph: Graph, since: int, progress: Progress) -> None:
-    progress.stage("Counting edits for reputation (once after a load)")
+    progress.stage("Working out reputation (once after a load)")
     for index in ("index_keys", "index_kinds"):
         graph.write(f"reputation/{index}")
     graph.write("reputation/rewind", since=since)
-    _count_edits(graph, since)
     months = graph.rows("reputation/reverts_by_month", since=since)
-    progress.stage("Weighing reverts", len(months), "months")
-    # Standings are frozen at each month's start, so a new edit costs little and the past never changes.
-    for month in months:
-        standings = risks(graph, [(editor, month["month"] - 1) for editor in month["editors"]])
-        by_editor = {editor: risk for (editor, _), risk in standings.items()}
-        with graph.transaction(write=True) as transaction:
-            transaction.run("reputation/weigh", reverts=month["reverts"], risks=by_editor)
-            transaction.run("reputation/offences", reverts=month["reverts"], half_life_days=HALF_LIFE_DAYS)
-        progress.advance(1)
-
-
-def _count_edits(graph: Graph, since: int) -> None:
-    editors = graph.rows("reputation/editors_since", since=since)[0]["editors"]
-    known = {subject["key"]: subject for editor in editors for subject in subjects_of(*editor)}
     cores = os.cpu_count() or 1
-    shared = {"since": since, "half_life_days": HALF_LIFE_DAYS, "parts": 2 * cores}
+    shared = {"since": since, "half_life_days": HALF_LIFE_DAYS, "parts": 4 * cores}
 
-    def count(part: int | None) -> None:
-        """A part of the pages, or else the editors."""
-        step, subjects = ("editors", [WIKI, *known.values()]) if part is None else ("pages", [])
+    def count(step: str, part: int | None = None, known: Sequence[Subject] = ()) -> None:
         with graph.transaction(write=True) as transaction:
-            transaction.run("reputation/open", part=part, known=subjects, **shared)
+            transaction.run("reputation/open", part=part, known=known, **shared)
             transaction.run("reputation/tally", part=part, step=step, **shared)
 
+    def judge_editors() -> None:
+        editors = graph.rows("reputation/editors_since", since=since)[0]["editors"]
+        known = {subject["key"]: subject for editor in editors for subject in subjects_of(*editor)}
+        count("editors", known=[WIKI, *known.values()])
+        graph.write("reputation/tally", step="groups", kind="editor", **shared)
+        # Standings are frozen at each month's start, so a new edit costs little and the past never changes.
+        for month in months:
+            standings = risks(graph, [(editor, month["month"] - 1) for editor in month["editors"]])
+            by_editor = {editor: risk for (editor, _), risk in standings.items()}
+            with graph.transaction(write=True) as transaction:
+                transaction.run("reputation/weigh", reverts=month["reverts"], risks=by_editor)
+                transaction.run("reputation/offences", reverts=month["reverts"], editors=True, **shared)
+
+    # An editor's standing needs no page's, so the two share the cores.
     with ThreadPoolExecutor(cores) as pool:
-        list(pool.map(count, [None, *range(shared["parts"])]))
-    graph.write("reputation/tally", step="groups", **shared)
+        judged = pool.submit(judge_editors)
+        list(pool.map(partial(count, "pages"), range(shared["parts"])))
+        graph.write("reputation/tally", step="groups", kind="page", **shared)
+        judged.result()
+    reverts: list[int] = []
+    for month in months:
+        reverts += month["reverts"]
+        if len(reverts) > _REVERTS_AT_ONCE or month is months[-1]:
+            graph.write("reputation/offences", reverts=reverts, editors=False, **shared)
+            reverts = []

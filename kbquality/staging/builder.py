@@ -69,6 +69,7 @@ class PageBuilder:
         self._content_time: int | None = None
         self._hidden_times: set[int] = set()
         self._ended: list[Statement | Term] = []
+        self._hashes: set[object] = set()
         self.write_to(Rows())
 
     def write_to(self, rows: Rows) -> None:
@@ -76,6 +77,8 @@ class PageBuilder:
         self._rows = rows
         self._standing: dict[int, list[Any]] = {}
         self._revision_rows: dict[int, list[Any]] = {}
+        # Labelling passes over a page that is new and has neither a repeated hash nor a claim of a revert.
+        self._may_have_reverts = self._position > 0
 
     def add(self, revision: Revision, text: bytes) -> None:
         """Take the next revision. UnreadableEntityError leaves the builder as it was."""
@@ -117,7 +120,7 @@ class PageBuilder:
 
     def finish(self) -> None:
         page, state, rows = self._page, self._state, self._rows.tables
-        if self._revision_rows:
+        if self._revision_rows and self._may_have_reverts:
             rows[tables.STARTS.name].append((next(iter(self._revision_rows)),))
         if isinstance(state, TextState):
             rows[tables.PAGES.name].append((page.node_id, page.title, page.namespace))
@@ -186,6 +189,11 @@ class PageBuilder:
                 )
         claim = summary.revert
         claimed = kind_by_tags(revision.tags, claim and claim.kind) if revision.tags else claim and claim.kind
+        digest = state.digest if isinstance(state, EntityState) and self._state_is_current else None
+        hashes = self._hashes
+        if claim or claimed or revision.reverted_by or revision.sha1 in hashes or digest in hashes:
+            self._may_have_reverts = True
+        hashes.update(each for each in (revision.sha1, digest) if each is not None)
         row = [
             *self.owner,
             editor.key,
@@ -199,7 +207,7 @@ class PageBuilder:
             revision.minor or None,
             revision.size,
             revision.sha1,
-            state.digest if isinstance(state, EntityState) and self._state_is_current else None,
+            digest,
             None if revision.content == "full" else revision.content,
             after_gap or None,
             creates or None,

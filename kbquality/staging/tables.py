@@ -147,7 +147,9 @@ STATEMENTS = Table(
         Column("id", "string", "The statement's id, shared by its versions"),
         Column("property", "string", "`P31`"),
         Column("type", "string", "entity, string, time, quantity, somevalue, novalue or another value type"),
-        Column("value", "string", "An id, a text, a time, an amount or `latitude,longitude`"),
+        Column(
+            "value", "string", "An id, text, amount, `latitude,longitude` or time (00 past its precision)"
+        ),
         Column("detail", "string", "JSON: the value's precision, unit, bounds, calendar, globe or language"),
         Column("rank", "string", "preferred, normal or deprecated"),
         Column("qualifiers", "string", "JSON: for each property, a list of `{type, value, detail}`"),
