@@ -17,7 +17,6 @@ from kbquality.remote.listing import Listing, digest, list_members, with_sample
 from kbquality.remote.manners import Manners, is_wikimedia
 from kbquality.remote.published import published_files
 from kbquality.remote.sparql import construct, is_construct, is_wikidata
-from kbquality.remote.sparql_text import query_text
 from kbquality.remote.wiki_api import WikiApi
 from kbquality.sources.files import InputFile, one_file
 from kbquality.sources.filters import Wanted
@@ -35,18 +34,18 @@ class Gathering(ExitStack):
         super().__init__()
         self._request, self._options = request, request.options
         self._store, self._folder, self._held, self._take = store, folder, held, take
-        self._query = query_text(given) if (given := request.options.get("sparql")) else None
         self._manners = Manners(request.options.get("contact"), store.progress)
 
     def run(self) -> None:
-        request, query = self._request, self._query
+        request, query = self._request, self._request.query
         gives_triples = bool(query and is_construct(query))
         if query and gives_triples:
             self._load_constructed(query)
+        urls = self._urls()
         listing = self._listing() if request.selection or (query and not gives_triples) else None
         missing = []
         if request.has_files:
-            self._load_files(listing)
+            self._load_files(urls, listing)
         elif listing or request.items or request.pages:
             missing = self._load_histories(listing)
         if self._options.get("logs"):
@@ -63,7 +62,7 @@ class Gathering(ExitStack):
         options, has_files = self._options, self._request.has_files
         listing = list_members(
             self._request.selection,
-            self._query,
+            self._request.query,
             self._request.by,
             wiki=self._wiki if has_files else self._api.wiki,
             endpoint=options.get("endpoint"),
@@ -94,17 +93,20 @@ class Gathering(ExitStack):
         )
         self._take([file], self._request.wanted)
 
-    def _load_files(self, listing: Listing | None) -> None:
-        request, wanted = self._request, self._wanted(listing)
-        urls = list(request.urls)
-        if dump := self._options.get("dump"):
-            urls += published_files(dump, self._wiki, wanted, self._manners)
+    def _urls(self) -> list[str]:
+        if not (dump := self._options.get("dump")):
+            return self._request.urls
+        is_named = self._wiki.database or not self._options.get("wiki")
+        wiki = self._wiki if is_named else self._api.wiki
+        return self._request.urls + published_files(dump, wiki, self._request.wanted, self._manners)
+
+    def _load_files(self, urls: list[str], listing: Listing | None) -> None:
+        request, wanted, note = self._request, self._wanted(listing), self._store.progress.note
         files = request.files + [url_file(url, self._manners) for url in urls]
         if listing:
-            self._store.progress.note(f"{_size(listing)} Keeping the edits of {_which(listing)}.")
-        if dump:
-            gigabytes = sum(file.size or 0 for file in files) / 1e9
-            self._store.progress.note(f"Files to stream: {len(urls):,}, of {gigabytes:,.1f} GB in all.")
+            note(f"{_size(listing)} Keeping the edits of {_which(listing)}.")
+        if self._options.get("dump"):
+            note(f"Files to stream: {len(urls):,}, of {sum(file.size or 0 for file in files) / 1e6:,.1f} MB.")
         with self._members_file([*(listing.to_fetch if listing else ()), *request.items]) as members_file:
             self._take(files, replace(wanted, members_file=members_file))
 
@@ -190,13 +192,13 @@ def _size(listing: Listing) -> str:
 
 
 def _which(listing: Listing) -> str:
-    return f"a random sample of {listing.sample:,} (seed {listing.seed})" if listing.sample else "them all"
+    return f"a random sample of {listing.sample:,} (seed {listing.seed})" if listing.sample else "all"
 
 
 def _cost(plan: Plan) -> str:
     minutes = plan.seconds / 60
     time = f"{minutes / 60:,.0f} hours" if minutes > 120 else f"{minutes:.0f} minutes"
-    return f"about {plan.requests:,} requests and {time if minutes >= 1.5 else 'a minute or less'}"
+    return f"about {max(plan.requests, 2):,} requests and {time if minutes >= 1.5 else 'a minute or less'}"
 
 
 def _some(titles: list[str]) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypedDict, get_args
 from kbquality.arguments import Moment, end_of, entity_id, start_of
 from kbquality.classes.selection import Ids, Listed, Selection, Where, select
 from kbquality.errors import KbqError
+from kbquality.remote.sparql_text import query_text
 from kbquality.sources.files import InputFile, find_files
 from kbquality.sources.filters import Wanted
 from kbquality.sources.records import Wiki
@@ -43,6 +44,7 @@ class Request:
     files: list[InputFile]
     urls: list[str]
     selection: Selection | None
+    query: str | None
     by: list[str]
     items: list[str]
     pages: list[str]
@@ -74,6 +76,7 @@ def request_of(sources: Source | Iterable[Source], options: LoadOptions) -> Requ
         find_files(name for name in names if name not in urls),
         list(dict.fromkeys(urls)),
         selection,
+        query_text(sparql) if (sparql := options.get("sparql")) else None,
         [entity_id(each, "P") for each in _several(options.get("by"))],
         [entity_id(each) for each in _several(options.get("items"))],
         _several(options.get("pages")),

@@ -35,10 +35,9 @@ def query(
 
 
 def list_queries() -> pd.DataFrame:
-    """The bundled queries: `name`, `question` and `parameters`."""
-    rows = [
-        (each.name, each.question, ", ".join(each.defaults)) for each in map(queries.named, queries.names())
-    ]
+    """The bundled queries, worked questions first: `name`, `question` and `parameters`."""
+    names = sorted(queries.names(), key=lambda name: not name.startswith("questions/"))
+    rows = [(each.name, each.question, ", ".join(each.defaults)) for each in map(queries.named, names)]
     return pd.DataFrame(rows, columns=["name", "question", "parameters"])
 
 

@@ -226,3 +226,20 @@ def test_every_revert_in_the_researchers_list_is_read_as_such():
         if getattr(parse_summary(comment, True).revert, "kind", None) != kind
     ]
     assert misread == []
+
+
+def test_pages_without_summaries_do_not_pass_for_free_of_vandalism(wiki, load, store, tmp_path):
+    bare, worded = wiki.page("Bare"), wiki.page("Worded")
+    for number in range(20):
+        bare.save(*(("10.0.0.1", f"junk {number}") if number % 2 else ("Ada", "a")))
+    wiki.now += timedelta(days=400)
+    worded.save("Ada", "a")
+    worded.save("10.0.0.1", "junk")
+    worded.rollback("Ada")
+    load()
+    assert analysis(store, "summary").loc[0, ["revisions", "vandalism"]].tolist() == [3, 1]
+    assert analysis(store, "summary", label="reverted").loc[0, "revisions"] == 23
+    assert analysis(store, "summary", until="2020").loc[0, "vandalism"] is None
+    kbquality.export_corpus(tmp_path / "corpus.csv", store=store)
+    rows = pd.read_csv(tmp_path / "corpus.csv")
+    assert rows["rollback"].isna().tolist() == (rows["page"] == "Bare").tolist()

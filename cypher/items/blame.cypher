@@ -32,7 +32,8 @@ WITH *, [i IN arrivals WHERE i = 0 OR NOT (
         )][-1] AS setting
 WITH property, part, current, lineage[setting] AS set,
      [i IN arrivals WHERE i > setting AND lineage[i - 1].until < lineage[i].since | lineage[i].editor.name][-1] AS restored_by,
-     [each IN former WHERE standing = 1 OR any(entry IN each.entries WHERE entry.id = current.id) | each.value] AS earlier
+     [each IN former WHERE each.value <> same.value
+        AND (standing = 1 OR any(entry IN each.entries WHERE entry.id = current.id)) | each.value] AS earlier
 RETURN property, part, current.node.value AS value, current.node.type AS type, current.node.rank AS rank,
        set.editor.name AS author, set.editor.key AS author_key, set.since AS set_at, set.revision AS revision_id,
        restored_by, earlier AS earlier_values, current.node.reference_count > 0 AS referenced,

@@ -15,14 +15,16 @@ CALL (reverts) {
     SET link.stands = stands, link.self = author = victim
   }
 }
-// Oldest first: a rollback marks vandalism even once it is void, unless its own author took it back.
+// Oldest first: a rollback marks vandalism even once it is void, unless its own author brought the edit back.
 // Rolling back such a rollback marks nothing when the vandal does it, or when it does not stand.
 CALL (reverts) {
   UNWIND reverts AS revert
   CALL (revert) {
     MATCH (author)-[:MADE]->(revert)-[link:REVERTS]->(undone)
     SET link.vandalism = link.kind = 'rollback' AND NOT link.self AND revert.claimed_good_faith IS NULL
-      AND NOT EXISTS { (revert)<-[:REVERTS {stands: true, self: true}]-() }
+      AND NOT EXISTS {
+        (revert)<-[:REVERTS {stands: true, self: true}]-(later) WHERE NOT (later)-[:REVERTS]->(undone)
+      }
       AND NOT EXISTS {
         MATCH (undone)-[:REVERTS {vandalism: true}]->()<-[:MADE]-(vandal)
         WHERE vandal = author OR NOT link.stands

@@ -83,7 +83,7 @@ def list_for(snapshot: Snapshot, selection: Selection) -> StoredList | None:
         saved
         for saved in saved_listings(snapshot.loaded.graph, class_id)
         if (bool(saved.class_id), saved.given) == (bool(class_id), given)
-        and (saved.query or "").split() == (selection.query or "").split()
+        and "".join((saved.query or "").split()) == "".join((selection.query or "").split())
         and conditions.issuperset(saved.conditions)
         and (not saved.direct or (selection.direct and saved.class_id == class_id))
     ]

@@ -18,6 +18,7 @@ from kbquality.completeness.sampling import Sample
 from kbquality.completeness.sightings import Ints, Sightings, sightings_of
 
 _CHANGE, _PAPER = 1, 2  # the kinds of cypher/classes/mentions.cypher
+_TOO_QUIET = "Members were mentioned in under half of the months of the last two years."
 _NOT_FROM_A_SAMPLE = "It rests on single arrivals, most of which a sample misses."
 
 
@@ -124,6 +125,10 @@ class Mentions:
         else:
             # Most of a store's classes are too small for a forecast, and need not be assessed twice.
             outlook = too_short(len(paper.periods), paper.observed) or forecast(assess_sightings(paper))
+            # The forecast counts in periods with a mention, and twelve of those must be near to a year.
+            two_years_ago = self._last_period * self.counting.period // PAPER_DAYS - 2 * per_year(PAPER_DAYS)
+            if not outlook.withheld and paper.periods[-per_year(PAPER_DAYS)] <= two_years_ago:
+                outlook = Forecast(paper.observed, withheld=_TOO_QUIET)
         result = assess_sightings(
             sightings,
             self._origins.of(group),

@@ -1,5 +1,7 @@
 """`kbq load`: from files, published dumps or a wiki's API."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,7 +9,16 @@ from typing import Annotated, Any
 import typer
 
 import kbquality
-from kbquality.cli.options import Format, FormatOption, StoreOption, UriOption, open_store, option, show
+from kbquality.cli.options import (
+    Format,
+    FormatOption,
+    StoreOption,
+    UriOption,
+    end_progress,
+    open_store,
+    option,
+    show,
+)
 from kbquality.errors import KbqError
 
 app = typer.Typer()
@@ -18,6 +29,16 @@ class Dump(StrEnum):
     CONTENT = "content"
     LOGS = "logs"
     ENTITIES = "entities"
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        end_progress()
+        typer.echo("Stopped. The same command resumes the load.", err=True)
+        raise
 
 
 @app.command()
@@ -89,28 +110,29 @@ def load(
     if len(classes or ()) > 1:
         raise KbqError("Give one --class. Loads add up, so load the next one afterwards.")
     dump_name: Any = dump and dump.value
-    result = kbquality.load(
-        sources or (),
-        store=open_store(store, uri),
-        skip_bad=skip_bad,
-        workers=workers,
-        class_id=classes[0] if classes else None,
-        where=where or (),
-        direct=direct,
-        members=members,
-        sparql=sparql,
-        by=by or (),
-        sample=sample,
-        seed=seed,
-        items=items or (),
-        pages=pages or (),
-        logs=logs,
-        dump=dump_name,
-        wiki=wiki,
-        endpoint=endpoint,
-        contact=contact,
-        since=since,
-        until=until,
-        namespaces=namespaces or (),
-    )
+    with _resumable():
+        result = kbquality.load(
+            sources or (),
+            store=open_store(store, uri),
+            skip_bad=skip_bad,
+            workers=workers,
+            class_id=classes[0] if classes else None,
+            where=where or (),
+            direct=direct,
+            members=members,
+            sparql=sparql,
+            by=by or (),
+            sample=sample,
+            seed=seed,
+            items=items or (),
+            pages=pages or (),
+            logs=logs,
+            dump=dump_name,
+            wiki=wiki,
+            endpoint=endpoint,
+            contact=contact,
+            since=since,
+            until=until,
+            namespaces=namespaces or (),
+        )
     show(output_format, result, text=lambda: load_text(result))

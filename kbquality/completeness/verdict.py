@@ -61,7 +61,9 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
         )
     if size is None or _too_thin(evidence):
         return _too_little_data(evidence)
-    missing = f"about {size - seen:,.0f} more than the {seen:,} seen"
+    missing = (
+        f"{f'about {size - seen:,.0f}' if size - seen >= 1 else 'hardly any'} more than the {seen:,} seen"
+    )
     if size > seen * (1 + INCOMPLETE_GAP):
         return "incomplete", f"Many members were seen only once: editing would find {missing}."
     if is_complete(seen, size, recent, evidence.growth_chance):

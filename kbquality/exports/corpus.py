@@ -49,6 +49,8 @@ def export_corpus(
             corpus.store.progress.note(
                 f"The rollback and undo_restore columns are empty. {corpus.why_no_rollbacks}"
             )
+        else:
+            corpus.note_unworded("Their rollback and undo_restore columns are empty.")
         chunks = _chunks(corpus, corpus.edits, drop_wars)
         count = _write_parquet(chunks, path) if format == "parquet" else _write_csv(chunks, path)
     return Exported([str(path)], count, "revisions")
@@ -61,9 +63,10 @@ def _chunks(corpus: Corpus, edits: pd.DataFrame, drop_wars: bool) -> Iterator[pd
         corpus.store.progress.advance(len(rows))
         if drop_wars:
             rows = rows[~rows["revert_war"]]
-        if corpus.why_no_rollbacks:
-            rows = rows.assign(rollback=None, undo_restore=None)
-        yield rows[list(_TYPES)].astype(_TYPES).assign(time=as_times(rows["time"]))
+        rows = rows[list(_TYPES)].astype(_TYPES).assign(time=as_times(rows["time"]))
+        untold = rows["page"].isin(corpus.unworded) | bool(corpus.why_no_rollbacks)
+        rows.loc[untold, ["rollback", "undo_restore"]] = None
+        yield rows
 
 
 def _write_csv(chunks: Iterator[pd.DataFrame], path: Destination) -> int:
@@ -91,6 +94,7 @@ def _write_parquet(chunks: Iterator[pd.DataFrame], path: Destination) -> int:
 def _write_wsdm(corpus: Corpus, drop_wars: bool, path: Destination) -> Exported:
     if corpus.why_no_rollbacks:
         raise KbqError(f"The WSDM Cup's truth is rollbacks. {corpus.why_no_rollbacks} Export CSV instead.")
+    corpus.leave_out_unworded()
     folder = Path(path).expanduser()
     if str(path) == "-" or folder.is_file():
         raise KbqError("The WSDM Cup's format is two files. Name a folder for them.")

@@ -220,4 +220,4 @@ def _failure(url: str, error: Exception) -> Exception:
         # Blazegraph repeats the query before it gives the cause.
         cause = textwrap.shorten(re.split(r"MalformedQueryException: ", text)[-1], 240)
         return Refused(f"{host_of(url)} refuses the query: {cause}")
-    return KbqError(f"{host_of(url)} answers queries with HTTP {reply.code}. Check --endpoint and --contact.")
+    return KbqError(f"{url} answers queries with HTTP {reply.code}. Check --endpoint and --contact.")

@@ -67,7 +67,7 @@ def blame(
         value_name=[names.get(each, each) for each in rows["value"]],
         set_at=as_times(rows["set_at"]),
         author_reputation=1 - risk,
-        trust=(1 - prior) / (1 - prior + unnoticed),
+        trust=((1 - prior) / (1 - prior + unnoticed)).where(risk.notna() | (days > 0)),
         diff=links,
     )[_COLUMNS]
 

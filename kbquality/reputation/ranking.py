@@ -161,7 +161,8 @@ def _find(loaded: Loaded, subject: str, kind: Kind | None, moment: datetime) -> 
         )
         what = kind or "editor, page or group"
         raise KbqError(
-            f'No {what} named "{subject}" has an edit in this store.{hint} Names are case-sensitive.'
+            f'No {what} named "{subject}" has an edit in this store.{hint} Names are case-sensitive, '
+            "and an item goes by its id."
         )
     time = moment.timestamp()
     rows = [

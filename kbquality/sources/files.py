@@ -56,7 +56,9 @@ def _as_text(path: str | Path) -> str:
 def _paths(source: str | os.PathLike[str]) -> list[Path]:
     path = Path(source).expanduser()
     if source == "" or not (source == "-" or path.exists()):
-        raise KbqError(f'There is no file or folder "{source}".')
+        is_id = re.fullmatch(r"[Qq]\d+", str(source))
+        hint = f" To fetch it, give --item {source} or --class {source}." if is_id else ""
+        raise KbqError(f'There is no file or folder "{source}".{hint}')
     if not path.is_dir():
         return [path]
     dumps = [

@@ -55,7 +55,7 @@ def parse_table(
     try:
         text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
     except UnicodeDecodeError:
-        raise KbqError(f"{path} is not UTF-8 text. Save it as CSV in UTF-8.") from None
+        raise KbqError(f"{path} is not UTF-8 text. If it is a table, save it as CSV in UTF-8.") from None
     if not text.strip():
         raise KbqError(f"{path} is empty.")
     try:

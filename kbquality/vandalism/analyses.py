@@ -69,6 +69,10 @@ def analyse_vandalism(
                 )
             if analyses is None:
                 names.remove("missed")
+        elif label == "reverted":
+            corpus.note_unworded("The counts of rollbacks, undos and restores are of the other pages.")
+        else:
+            corpus.leave_out_unworded()
         damage = corpus.undone[corpus.undone[_COLUMN_OF[label]]]
         study = _Study(corpus, damage[~damage["revert_war"]] if drop_wars else damage, limit)
         return {name: ANALYSES[name][1](study) for name in names}

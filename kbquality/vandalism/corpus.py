@@ -62,12 +62,38 @@ class Corpus:
         self.bots = _bot_names(selection.get("bots"))
         self.sandboxes = sorted({*SANDBOXES, *map(_page_name, selection.get("sandboxes") or ())})
         self.horizon = int((loaded.state.last_time - REVERT_WINDOW).timestamp())
+        self._left_out: list[str] = []
         store.create()
         self._kept = KeptTables(store.folder, f"{loaded.state.id} {loaded.graph.last_commit()}")
 
     @cached_property
     def why_no_rollbacks(self) -> str | None:
-        return unavailable(self.loaded).get("vandalism")
+        why = unavailable(self.loaded).get("vandalism")
+        if why is None and self.unworded and self.edits["page"].isin(self.unworded).all():
+            return "These pages have no edit summaries, so rollbacks cannot be told from other reverts."
+        return why
+
+    @cached_property
+    def unworded(self) -> list[str]:
+        """The selected pages on which a rollback cannot be told."""
+        name = "corpus/unworded"
+        pages = self._kept.table(named(name).text, lambda: self.loaded.graph.table(name))["page"]
+        return sorted(pages[pages.isin(self.edits["page"].unique())]) if len(pages) else []
+
+    def note_unworded(self, consequence: str) -> None:
+        if pages := self.unworded:
+            more = f" and {len(pages) - 3:,} more" if len(pages) > 3 else ""
+            self.store.progress.note(
+                f"Rollbacks cannot be told on {', '.join(pages[:3])}{more}, for lack of edit summaries. "
+                + consequence
+            )
+
+    def leave_out_unworded(self) -> None:
+        """Call it before reading `undone`."""
+        if self.unworded:
+            self.note_unworded("Those edits are left out.")
+            self._left_out = self.unworded
+            del self.edits
 
     @cached_property
     def edits(self) -> pd.DataFrame:
@@ -100,13 +126,15 @@ class Corpus:
 
         def read() -> pd.DataFrame:
             if self.loaded.state.nodes > _LARGE_GRAPH_NODES:
-                self.store.progress.stage("Reading the corpus (once after a change)")
+                self.store.progress.stage(f"Reading {name} (once after a change)")
             return shape(self.loaded.graph.table(name, **parameters))
 
         rows = self._kept.table((named(name).text, parameters), read)
         selected = rows["time"].between(self._since, self._until)
         if self._members is not None:
             selected &= rows["page"].isin(self._members)
+        if self._left_out:
+            selected &= ~rows["page"].isin(self._left_out)
         return rows if selected.all() else rows[selected.astype(bool)]
 
     def _with_groups(self, rows: pd.DataFrame, edits: pd.DataFrame | None = None) -> pd.DataFrame:

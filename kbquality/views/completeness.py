@@ -34,8 +34,8 @@ def size_sentence(result: ClassEstimate) -> str:
 
 def forecast_sentence(result: ClassEstimate) -> str:
     outlook = result.forecast
-    if outlook.withheld:
-        return f"Withheld. {outlook.withheld}"
+    if outlook.withheld or result.verdict == "too little data":
+        return f"Withheld. {outlook.withheld or 'There is too little data.'}"
     return (
         f"{outlook.growth_chance:.0%} chance of growing by over {GROWTH:.0%} in a year. It counts the "
         f"members that edit summaries mention: {outlook.count_now:,} now, about {outlook.count:,.0f} "
@@ -53,7 +53,7 @@ def estimator_rows(result: ClassEstimate) -> pd.DataFrame:
 
 def estimate_text(result: ClassEstimate) -> str:
     facts = {"Size": size_sentence(result), "Forecast": forecast_sentence(result)}
-    if result.imports:
+    if result.imports and result.protocol != "paper":
         largest = max(result.imports, key=lambda each: each.members)
         when = f"the period from {largest.start}" if largest.start else f"period {largest.period}"
         facts["Imports"] = (
@@ -76,8 +76,16 @@ def estimate_text(result: ClassEstimate) -> str:
     return "\n\n".join(filter(None, parts))
 
 
+def reliable_figures(rows: pd.DataFrame) -> pd.DataFrame:
+    """A ranking's rows, with no figure beside the verdict "too little data"."""
+    figures = rows.loc[:, "size":"growth_chance"].where(rows["verdict"] != "too little data")
+    return rows.assign(**dict(figures.items()))  # type: ignore[arg-type]
+
+
 def ranking_text(ranking: Ranking, limit: int | None) -> str:
-    rows = ranking.rows.drop(columns=["observed", "periods", *ranking.rows.filter(like="rho_")])
+    rows = reliable_figures(ranking.rows).drop(
+        columns=["observed", "periods", *ranking.rows.filter(like="rho_")]
+    )
     key = "share is the members seen over the estimated size. rho nears 0 once editing stops finding members."
     if "sampled" in rows:
         key += f" A group with under {MIN_SAMPLED} sampled gets no figure."

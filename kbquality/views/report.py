@@ -74,7 +74,7 @@ def _completeness(found: Findings) -> dict[str, Any] | None:
     if estimate is None:
         return None
     if classes is not None:
-        known = classes.loc[classes["verdict"] != "too little data", ["size", "low", "high"]]
+        known = completeness.reliable_figures(classes)[["size", "low", "high"]]
         classes = classes[["class", "label", "verdict", "members"]].join(
             known.astype(float).round().astype("Int64")
         )

@@ -260,3 +260,16 @@ def test_as_of_is_the_same_whether_or_not_later_history_is_loaded(load, store, w
     load(later)
     assert answers() == before
     assert kbquality.estimate_class("Q1", store=store).members == before[0]["members"] - 1
+
+
+def test_a_class_that_went_quiet_gets_no_forecast(wiki, load, store):
+    wiki.tick = timedelta(days=4)
+    for number in range(100):
+        wiki.item(f"Q{100 + number}").edit("Ada", {"P31": "Q5"})
+        wiki.item(f"Q{100 + number // 2}").edit("Bo", {"P17": f"Q{number + 1000}"})
+    busy_until = wiki.now
+    wiki.now += timedelta(days=800)
+    wiki.item("Q9").edit("Ada", label="elsewhere")
+    load()
+    assert kbquality.estimate_class("Q5", store=store, as_of=busy_until).forecast.growth_chance > 0.5
+    assert "last two years" in kbquality.estimate_class("Q5", store=store).forecast.withheld

@@ -58,7 +58,7 @@ def test_dumps_and_history_join_in_any_order(sources, empty, tmp_path):
     today = kbquality.blame("Q1", store=store).set_index("value")
     assert today["author"].fillna("").to_dict() == {"Q31": "Bo", "Q6": "", "Q9": ""}
     assert today["set_at"].isna().tolist() == [False, False, True]
-    assert today["trust"].between(0, 1).all()
+    assert today["trust"].notna().tolist() == today["author"].notna().tolist()
     assert kbquality.blame("Q1", store=store, as_of="2020-02")["value"].tolist() == ["Q31", "Q5"]
     assert kbquality.blame("Q1", store=store, as_of="2030")["value"].tolist() == ["Q31", "Q6"]
     classes = "MATCH (record:Record {key: 'page:Q1'}) RETURN record.groups"

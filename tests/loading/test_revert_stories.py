@@ -70,6 +70,13 @@ def restore_undoes_several_editors(page):
     page.restore("Bo", page.edits[0])
 
 
+@story({(3, 2): ROLLBACK, (4, 1): RESTORE, (4, 2): RESTORE, (4, 3): RESTORE}, {1, 2}, {2})
+def restoring_further_back_keeps_the_rollback(page):
+    damaged(page).save("Cy", "worse")
+    page.rollback("Bo")
+    page.restore("Bo", page.edits[0])
+
+
 @story({(2, 1): MANUAL}, {1})
 def silent_revert(page):
     damaged(page).save("Bo", "good")

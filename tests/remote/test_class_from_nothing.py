@@ -48,7 +48,7 @@ def test_a_class_is_fetched_estimated_and_caught_up(site, store, kbq):
     flags = [part for name, value in site.addresses.items() for part in (f"--{name}", value)]
     first = kbq(store, "load", "--class", "q1", "--by", "P17", *flags)
     assert first.returncode == 0, first.stderr
-    assert "mountain (Q1): 40 members. Fetching them all: about" in first.stderr
+    assert "mountain (Q1): 40 members. Fetching all: about" in first.stderr
     assert "Loaded 72 new revisions of 40 pages" in first.stdout
     answer = json.loads(kbq(store, "completeness", "--class", "Q1", "--format", "json").stdout)
     assert (answer["members"], answer["observed"], answer["scope"]["about"]) == (40, 40, "wiki")
