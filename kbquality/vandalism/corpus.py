@@ -1,6 +1,7 @@
 """The part of the corpus that a user asks about."""
 
 import os
+import unicodedata
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -172,5 +173,5 @@ def _page_name(text: str) -> str:
 
 
 def _title(text: str) -> str:
-    text = " ".join(text.replace("_", " ").split())
+    text = " ".join(unicodedata.normalize("NFC", text).replace("_", " ").split())
     return text[:1].upper() + text[1:]

@@ -1,7 +1,11 @@
 """`kbq load --class` and then `kbq completeness`, on a real MediaWiki and a real SPARQL server."""
 
+import bz2
 import json
 from datetime import timedelta
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from types import SimpleNamespace
 
 import pytest
@@ -94,6 +98,21 @@ def test_a_dump_is_cut_to_the_members_and_the_edits_that_name_them(site, store):
     assert kbquality.estimate_class("Q2", store=store).members == 10
     with pytest.raises(KbqError, match="Give --wiki that wiki's address"):
         kbquality.load(store=store, items="Q101")
+
+
+def test_a_class_is_streamed_from_the_newest_published_dump(site, store, tmp_path, monkeypatch):
+    run = tmp_path / "other/mediawiki_content_history/testwiki/2026-11-01/xml/bzip2"
+    run.mkdir(parents=True)
+    (run / "history.xml.bz2").write_bytes(bz2.compress(site.dump.read_bytes()))
+    (run / "SHA256SUMS").write_text(f"{'0' * 64}  history.xml.bz2\n")
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as mirror:
+        Thread(target=mirror.serve_forever, daemon=True).start()
+        monkeypatch.setenv("KBQ_DUMPS_URL", f"http://127.0.0.1:{mirror.server_port}")
+        kbquality.load(store=store, class_id="Q2", dump="content", **site.addresses)
+        mirror.shutdown()
+    assert edited(store) == {*MEMBERS[30:], "Q200"}
 
 
 def test_a_construct_query_gives_statements(site, store, tmp_path):
