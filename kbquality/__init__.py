@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from kbquality.demonstration import demo as demo
     from kbquality.errors import KbqError as KbqError
     from kbquality.exports.corpus import export_corpus as export_corpus
+    from kbquality.exports.features import export_features as export_features
+    from kbquality.exports.features import export_wsdm_scores as export_wsdm_scores
     from kbquality.exports.network import export_graph as export_graph
     from kbquality.exports.network import revert_network as revert_network
     from kbquality.exports.report import write_report as write_report
@@ -26,12 +28,19 @@ if TYPE_CHECKING:
     from kbquality.reputation.blaming import blame as blame
     from kbquality.reputation.ranking import explain_reputation as explain_reputation
     from kbquality.reputation.ranking import rank_reputation as rank_reputation
+    from kbquality.risk.evaluation import evaluate as evaluate
+    from kbquality.risk.model import load_model as load_model
+    from kbquality.risk.scoring import safe_revisions as safe_revisions
+    from kbquality.risk.scoring import score_edits as score_edits
+    from kbquality.risk.training import train as train
     from kbquality.store import Store as Store
     from kbquality.vandalism.analyses import analyse_vandalism as analyse_vandalism
     from kbquality.vandalism.validation import draw_sample as draw_sample
     from kbquality.vandalism.validation import validate_labels as validate_labels
     from kbquality.vandalism.verdicts import load_verdicts as load_verdicts
     from kbquality.views.completeness_plot import save_plot as save_plot
+    from kbquality.views.risk import save_curves as save_curves
+    from kbquality.views.risk import save_model_card as save_model_card
 
 # Imported on first use, so that `kbq --help` does not wait for pandas.
 _HOMES = {
@@ -41,26 +50,35 @@ _HOMES = {
     "analyse_vandalism": "vandalism.analyses",
     "blame": "reputation.blaming",
     "break_down": "classes.groups",
-    "draw_sample": "vandalism.validation",
     "demo": "demonstration",
+    "draw_sample": "vandalism.validation",
     "estimate_class": "classes.estimating",
     "estimate_counts": "completeness.estimators",
     "estimate_mentions": "classes.own_data",
+    "evaluate": "risk.evaluation",
     "explain_reputation": "reputation.ranking",
     "export_corpus": "exports.corpus",
+    "export_features": "exports.features",
     "export_graph": "exports.network",
     "export_triples": "exports.triples",
+    "export_wsdm_scores": "exports.features",
     "find_gaps": "classes.gaps",
     "items_to_fix": "classes.gaps",
     "list_queries": "querying",
     "load": "loading",
+    "load_model": "risk.model",
     "load_verdicts": "vandalism.verdicts",
     "query": "querying",
     "rank_classes": "classes.groups",
     "rank_reputation": "reputation.ranking",
     "revert_network": "exports.network",
+    "safe_revisions": "risk.scoring",
+    "save_curves": "views.risk",
+    "save_model_card": "views.risk",
     "save_plot": "views.completeness_plot",
+    "score_edits": "risk.scoring",
     "status": "overview",
+    "train": "risk.training",
     "validate_labels": "vandalism.validation",
     "write_report": "exports.report",
 }

@@ -1,11 +1,13 @@
 """Ids and dates as people type them."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 
 from kbquality.errors import KbqError
 
 Moment = str | date | datetime
+FOREVER = 2**40
 
 _ENTITY = re.compile(r"(?:.*[/:])?([QPL][1-9]\d*)/?(?:[#?].*)?", re.IGNORECASE)
 _PARTIAL_DATE = re.compile(r"(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?")
@@ -28,6 +30,20 @@ def start_of(moment: Moment) -> datetime:
 def end_of(moment: Moment) -> datetime:
     """The last second of a year, month or day, or the very time given."""
     return _span(moment)[1]
+
+
+def period(since: Moment | None, until: Moment | None) -> tuple[int, int]:
+    """Its first and last second, counted from 1970."""
+    first = int(start_of(since).timestamp()) if since else -FOREVER
+    last = int(end_of(until).timestamp()) if until else FOREVER
+    if first > last:
+        raise KbqError(f"--since {since} is after --until {until}.")
+    return first, last
+
+
+def check_keywords(given: Iterable[str], declared: type) -> None:
+    if unknown := set(given) - declared.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
 
 
 def _span(moment: Moment) -> tuple[datetime, datetime]:

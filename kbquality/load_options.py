@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict, get_args
 
-from kbquality.arguments import Moment, end_of, entity_id, start_of
+from kbquality.arguments import Moment, check_keywords, entity_id, period
 from kbquality.classes.selection import Ids, Listed, Selection, Where, select
 from kbquality.errors import KbqError
 from kbquality.remote.sparql_text import query_text
@@ -62,8 +62,7 @@ class Request:
 
 
 def request_of(sources: Source | Iterable[Source], options: LoadOptions) -> Request:
-    if unknown := options.keys() - LoadOptions.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    check_keywords(options, LoadOptions)
     names = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     urls = [
         name for name in names if isinstance(name, str) and name.lower().startswith(("http://", "https://"))
@@ -95,12 +94,11 @@ def _several(given: Any) -> list[Any]:
 def _wanted(options: LoadOptions) -> Wanted:
     since, until, wiki = options.get("since"), options.get("until"), options.get("wiki")
     namespaces: list[int] = sorted(_several(options.get("namespaces")))
-    if since and until and start_of(since) > end_of(until):
-        raise KbqError(f"--since {since} is after --until {until}.")
+    first, last = period(since, until)
     typed = [f"--{name} {moment}" for name, moment in (("since", since), ("until", until)) if moment]
     return Wanted(
-        since=int(start_of(since).timestamp()) if since else None,
-        until=int(end_of(until).timestamp()) if until else None,
+        since=first if since else None,
+        until=last if until else None,
         namespaces=frozenset(namespaces) or None,
         wiki=wiki_named(wiki) if wiki else Wiki(),
         options=(*typed, *(f"--namespace {each}" for each in namespaces)),

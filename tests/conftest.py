@@ -11,6 +11,7 @@ import pytest
 from shared_data import shared
 
 import kbquality
+from kbquality.simulation.community import simulate
 from kbquality.simulation.wiki import SimulatedWiki
 
 # The developer's own store, server, token and contact must never be used.
@@ -111,3 +112,16 @@ def taxon_store(new_store):
 @pytest.fixture(scope="session")
 def items_store(new_store):
     return new_store(shared("wikidata/history/items"))
+
+
+@pytest.fixture(scope="session")
+def community():
+    return simulate(700, visits=8, seed=3)
+
+
+@pytest.fixture(scope="session")
+def trained_store(new_store, community, tmp_path_factory):
+    """A simulated wiki of 2020 to 2022, with a model that knows it up to the end of 2021."""
+    store = new_store(community.wiki.write(tmp_path_factory.mktemp("community") / "wiki.xml"))
+    kbquality.train(store=store, until="2021")
+    return store

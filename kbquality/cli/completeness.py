@@ -126,7 +126,7 @@ def completeness(
 
     from kbquality.classes.not_loaded import NotLoaded
     from kbquality.views import completeness as views
-    from kbquality.views.completeness_plot import plot_format
+    from kbquality.views.plots import plot_format
 
     if plot:
         plot_format(plot)

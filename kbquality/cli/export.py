@@ -19,7 +19,7 @@ from kbquality.cli.vandalism import (
 )
 
 if TYPE_CHECKING:
-    from kbquality.exports.output import Exported
+    from kbquality.outputs import Exported
 
 app = typer.Typer()
 export = typer.Typer(no_args_is_help=True, help="Write files for other tools.")
@@ -62,6 +62,23 @@ def corpus(
             file, file_format, store=open_store(store, uri), drop_wars=drop_wars, **chosen
         )
     )
+
+
+@export.command()
+def features(
+    file: FileArgument = "-",
+    file_format: Annotated[
+        str | None, typer.Option("--format", metavar="csv|parquet", help="Default: by the file's name.")
+    ] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    audit: Annotated[bool, typer.Option("--audit", help="Add the features that use later evidence.")] = False,
+    store: StoreOption = None,
+    uri: UriOption = None,
+) -> None:
+    """Write each edit's features and label. "kbq train" reads them from Parquet."""
+    opened = open_store(store, uri)
+    _done(kbquality.export_features(file, file_format, store=opened, since=since, until=until, audit=audit))
 
 
 @export.command()

@@ -134,7 +134,7 @@ def sample(
     uri: UriOption = None,
 ) -> None:
     """Draw a blind sample of edits for a person to judge in a spreadsheet."""
-    from kbquality.exports.output import text_output
+    from kbquality.outputs import text_output
     from kbquality.views.output import write_csv
 
     if file.is_file():

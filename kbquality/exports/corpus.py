@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 from iptocc import country_code
 
 from kbquality.display import as_times
 from kbquality.errors import KbqError
-from kbquality.exports.output import Destination, Exported, binary_output, choose_format, text_output
+from kbquality.exports.tables import write_chunks
+from kbquality.outputs import Destination, Exported, choose_format, text_output
 from kbquality.store import StoreLike
 from kbquality.vandalism.corpus import Corpus, Selection, open_corpus
 from kbquality.views.output import write_csv
@@ -52,7 +51,7 @@ def export_corpus(
         else:
             corpus.note_unworded("Their rollback and undo_restore columns are empty.")
         chunks = _chunks(corpus, corpus.edits, drop_wars)
-        count = _write_parquet(chunks, path) if format == "parquet" else _write_csv(chunks, path)
+        count = write_chunks(chunks, path, format)
     return Exported([str(path)], count, "revisions")
 
 
@@ -67,28 +66,6 @@ def _chunks(corpus: Corpus, edits: pd.DataFrame, drop_wars: bool) -> Iterator[pd
         untold = rows["page"].isin(corpus.unworded) | bool(corpus.why_no_rollbacks)
         rows.loc[untold, ["rollback", "undo_restore"]] = None
         yield rows
-
-
-def _write_csv(chunks: Iterator[pd.DataFrame], path: Destination) -> int:
-    count = 0
-    with text_output(path) as file:
-        for number, rows in enumerate(chunks):
-            write_csv(rows, file, header=number == 0)
-            count += len(rows)
-    return count
-
-
-def _write_parquet(chunks: Iterator[pd.DataFrame], path: Destination) -> int:
-    tables = (pa.Table.from_pandas(rows, preserve_index=False) for rows in chunks)
-    with binary_output(path) as file:
-        first = next(tables)
-        count = len(first)
-        with pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
-            writer.write_table(first)
-            for table in tables:
-                writer.write_table(table)
-                count += len(table)
-    return count
 
 
 def _write_wsdm(corpus: Corpus, drop_wars: bool, path: Destination) -> Exported:

@@ -4,7 +4,7 @@ from typing import Unpack
 
 import networkx
 
-from kbquality.exports.output import Destination, Exported, binary_output
+from kbquality.outputs import Destination, Exported, binary_output
 from kbquality.store import StoreLike
 from kbquality.vandalism.corpus import Selection, open_corpus
 

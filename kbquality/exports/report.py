@@ -8,7 +8,7 @@ from kbquality.classes.gaps import find_gaps
 from kbquality.classes.groups import rank_classes
 from kbquality.classes.members import member_ids
 from kbquality.errors import KbqError
-from kbquality.exports.output import Destination, Exported, text_output
+from kbquality.outputs import Destination, Exported, text_output
 from kbquality.overview import status
 from kbquality.reputation.ranking import Kind, rank_reputation
 from kbquality.store import StoreLike, as_store

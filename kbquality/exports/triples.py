@@ -14,8 +14,8 @@ from rdflib.term import Identifier
 from kbquality.arguments import Moment, end_of
 from kbquality.classes.members import member_ids
 from kbquality.errors import KbqError
-from kbquality.exports.output import Destination, Exported, binary_output, choose_format
 from kbquality.exports.rdf_values import iri, rdf_value, text_in, wiki_title
+from kbquality.outputs import Destination, Exported, binary_output, choose_format
 from kbquality.overview import unavailable
 from kbquality.sources.rdf_spellings import site_host
 from kbquality.store import StoreLike, as_store

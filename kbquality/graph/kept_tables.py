@@ -11,19 +11,22 @@ import pyarrow.feather
 
 
 class KeptTables:
-    def __init__(self, store_folder: Path, graph_version: str) -> None:
-        self._store_folder = store_folder
-        self._folder = _root(store_folder) / _digest(graph_version)
+    def __init__(self, store_folder: Path, topic: str, graph_version: str) -> None:
+        self._folder = _root(store_folder) / topic / _digest(graph_version)
 
     def table(self, identity: object, read: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         """`identity` must have a repr that tells the table from every other."""
+        table: pd.DataFrame = self.arrow(identity, lambda: pyarrow.Table.from_pandas(read())).to_pandas()
+        return table
+
+    def arrow(self, identity: object, read: Callable[[], pyarrow.Table]) -> pyarrow.Table:
         path = self._folder / _digest(identity)
         try:
-            return pd.read_feather(path)
+            return pyarrow.feather.read_table(path)
         except FileNotFoundError:
             pass
         table = read()
-        for other in _root(self._store_folder).glob("*"):
+        for other in self._folder.parent.glob("*"):
             if other != self._folder:
                 shutil.rmtree(other, ignore_errors=True)
         draft = path.with_suffix(f".{os.getpid()}")

@@ -49,12 +49,19 @@ class GraphState:
         return max(self._times())
 
     @property
+    def span(self) -> str:
+        return f"from {self.first_time:%Y-%m-%d} to {self.last_time:%Y-%m-%d}"
+
+    @property
     def has_history(self) -> bool:
         return any(load.first_time for load in self.loads)
 
-    def _times(self) -> list[datetime]:
+    def require_history(self) -> None:
         if not self.has_history:
             raise KbqError("The store holds no edit history, which this needs. Load some with kbq load.")
+
+    def _times(self) -> list[datetime]:
+        self.require_history()
         return [time for load in self.loads for time in (load.first_time, load.last_time) if time]
 
     @property

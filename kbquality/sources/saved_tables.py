@@ -5,12 +5,15 @@ import io
 import os
 import re
 import warnings
+from codecs import BOM_UTF8
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
+import msgspec
 import pandas as pd
 
 from kbquality.errors import BadInputError, KbqError
@@ -41,6 +44,28 @@ def read_table(
     """
     path = source.name if isinstance(source, OpenFile) else source
     return parse_table(_bytes(source, path), path, columns, optional=optional, bare=bare)
+
+
+def read_records(
+    path: File, columns: Mapping[str, Sequence[str]], *, optional: Collection[str] = ()
+) -> pd.DataFrame:
+    """`read_table`, also for a file named .jsonl that has a JSON object a line."""
+    if ".jsonl" not in Path(str(path).lower()).suffixes:
+        return read_table(path, columns, optional=optional)
+    try:
+        records = msgspec.json.Decoder(dict[str, object]).decode_lines(
+            _bytes(path, path).removeprefix(BOM_UTF8)
+        )
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise KbqError(f"{path} cannot be read as JSON lines ({error}).") from None
+    table = pd.DataFrame(records, range(1, len(records) + 1), dtype=object)
+    places = places_of(list(table.columns), columns)
+    for name in columns:
+        if name not in places and name not in optional:
+            raise KbqError(f"{path} needs a field for {name} ({', '.join([name, *columns[name]])}).")
+    return pd.DataFrame(
+        {name: table.iloc[:, place].fillna("").astype(str).str.strip() for name, place in places.items()}
+    )
 
 
 def parse_table(

@@ -11,7 +11,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 import pandas as pd
 
-from kbquality.arguments import Moment, end_of, entity_id, start_of
+from kbquality.arguments import Moment, check_keywords, entity_id, period
 from kbquality.classes.members import member_ids
 from kbquality.errors import KbqError
 from kbquality.graph.kept_tables import KeptTables
@@ -26,7 +26,6 @@ SANDBOXES = (
     *("Q4115189", "Q13406268", "Q15397819", "Q112795079"),
     *("Q16943273", "Q17339402", "Q85408509", "Q85408938", "Q85409163", "Q85409310", "Q85409446", "Q85409596"),
 )
-_FOREVER = 2**40
 _LARGE_GRAPH_NODES = 200_000
 
 
@@ -42,8 +41,7 @@ class Selection(TypedDict, total=False):
 
 @contextmanager
 def open_corpus(store: StoreLike, **selection: Unpack[Selection]) -> Iterator["Corpus"]:
-    if unknown := selection.keys() - Selection.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+    check_keywords(selection, Selection)
     store = as_store(store)
     with store.loaded() as loaded:
         yield Corpus(store, loaded, selection)
@@ -54,18 +52,15 @@ class Corpus:
 
     def __init__(self, store: Store, loaded: Loaded, selection: Selection) -> None:
         self.store, self.loaded = store, loaded
-        since, until, class_id = selection.get("since"), selection.get("until"), selection.get("class_id")
-        self._since = int(start_of(since).timestamp()) if since else -_FOREVER
-        self._until = int(end_of(until).timestamp()) if until else _FOREVER
-        if self._since > self._until:
-            raise KbqError(f"--since {since} is after --until {until}.")
+        self._since, self._until = period(selection.get("since"), selection.get("until"))
+        class_id = selection.get("class_id")
         self._members = None if class_id is None else member_ids(loaded, class_id)
         self.bots = _bot_names(selection.get("bots"))
         self.sandboxes = sorted({*SANDBOXES, *map(_page_name, selection.get("sandboxes") or ())})
         self.horizon = int((loaded.state.last_time - REVERT_WINDOW).timestamp())
         self._left_out: list[str] = []
         store.create()
-        self._kept = KeptTables(store.folder, f"{loaded.state.id} {loaded.graph.last_commit()}")
+        self._kept = KeptTables(store.folder, "corpus", f"{loaded.state.id} {loaded.graph.last_commit()}")
 
     @cached_property
     def why_no_rollbacks(self) -> str | None:
@@ -101,10 +96,9 @@ class Corpus:
         """Every selected revision, with the columns of cypher/corpus/edits."""
         edits = self.table("corpus/edits", _unrolled, bots=self.bots, sandboxes=self.sandboxes)
         if edits.empty:
-            state = self.loaded.state
             raise KbqError(
-                f"No edit is selected. The history runs from {state.first_time:%Y-%m-%d} to "
-                f"{state.last_time:%Y-%m-%d}, and bots, meta pages and sandboxes do not count."
+                f"No edit is selected. The history runs {self.loaded.state.span}, and bots, meta pages and "
+                "sandboxes do not count."
             )
         return edits
 

@@ -1,6 +1,5 @@
 """People's verdicts on edits: from a blind sample, or from the label files of PAN and the WSDM Cup."""
 
-import gzip
 import os
 import re
 import uuid
@@ -8,13 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import msgspec
 import pandas as pd
 
 from kbquality.errors import KbqError
 from kbquality.graph.state import marker, read_state
 from kbquality.locks import exclusive
-from kbquality.sources.saved_tables import converted, read_table
+from kbquality.sources.saved_tables import converted, read_records
 from kbquality.store import StoreLike, as_store, refuse_foreign
 from kbquality.vandalism.cases import revision_of
 
@@ -25,8 +23,9 @@ _SPELLINGS = {
     None: "skip unsure unknown dontknow dunno noagreement",
 }
 _VERDICT_OF = {spelling: verdict for verdict, words in _SPELLINGS.items() for spelling in words.split()}
+REVISION_HEADERS = ["case", "newrevisionid", "revision_id", "rev_id", "revid"]
 _COLUMNS = {
-    "revision": ["case", "newrevisionid", "revision_id", "rev_id", "revid"],
+    "revision": REVISION_HEADERS,
     "verdict": ["class", "vandalism"],
     "rollback_reverted": [],
     "page_id": ["articleid"],
@@ -44,12 +43,6 @@ class VerdictsLoaded:
     skipped: int  # rows with no verdict
 
 
-class _PanEdit(msgspec.Struct):
-    revision_id: int
-    vandalism: bool
-    page_id: int | None = None
-
-
 def load_verdicts(
     path: str | os.PathLike[str], *, store: StoreLike = None, source: str | None = None
 ) -> VerdictsLoaded:
@@ -57,8 +50,8 @@ def load_verdicts(
     store = as_store(store)
     table, kind = _read(Path(path))
     source = source or kind
-    revisions = converted(table["revision"], _revision_id, path)
-    verdicts = converted(table["verdict"], _verdict, path)
+    revisions = converted(table["revision"], revision_id, path)
+    verdicts = converted(table["verdict"], verdict_of, path)
     pages = table["page_id"].fillna("").tolist() if "page_id" in table else [""] * len(table)
     rows: dict[int, list[object]] = {}
     for line, revision, verdict, page in zip(table.index, revisions, verdicts, pages, strict=True):
@@ -95,37 +88,21 @@ def load_verdicts(
 
 def _read(path: Path) -> tuple[pd.DataFrame, str]:
     """The columns `revision` and `verdict` as text, and the kind of file."""
-    if ".jsonl" in path.suffixes:
-        return _read_json_lines(path), "pan"
-    table = read_table(path, _COLUMNS, optional=_COLUMNS.keys() - {"revision"})
+    table = read_records(path, _COLUMNS, optional=_COLUMNS.keys() - {"revision"})
     if "verdict" in table:
-        return table, "pan" if "totalannotators" in table else "review"
+        return table, "pan" if "totalannotators" in table or ".jsonl" in path.suffixes else "review"
     if "rollback_reverted" in table:
         return table.rename(columns={"rollback_reverted": "verdict"}), "wsdm-cup"
     raise KbqError(f'{path} has no column "verdict", "class" or "ROLLBACK_REVERTED".')
 
 
-def _read_json_lines(path: Path) -> pd.DataFrame:
-    try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            edits = msgspec.json.Decoder(_PanEdit).decode_lines(file.read())
-    except (OSError, EOFError, msgspec.DecodeError) as error:
-        raise KbqError(
-            f'{path} cannot be read as JSON lines with "revision_id" and "vandalism" ({error}).'
-        ) from None
-    table = pd.DataFrame(
-        map(msgspec.structs.astuple, edits), columns=["revision", "verdict", "page_id"], dtype=object
-    )
-    return table.astype(str).set_axis(range(1, len(table) + 1))
-
-
-def _revision_id(cell: str) -> int:
+def revision_id(cell: str) -> int:
     if re.fullmatch(r"\d{1,18}(\.0)?", cell):
         return int(cell.removesuffix(".0"))
     return revision_of(cell)
 
 
-def _verdict(cell: str) -> str | None:
+def verdict_of(cell: str) -> str | None:
     word = re.sub(r"[\W_]", "", cell.casefold())
     if word and word not in _VERDICT_OF:
         raise KbqError(f'"{cell}" is no verdict. Write vandalism, good faith or fine, or leave it empty.')

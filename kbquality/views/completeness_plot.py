@@ -1,9 +1,7 @@
 """A class's estimates over time, as in Figure 2 of Luggen et al.: PNG, SVG or a page that works offline."""
 
-import io
 import os
 import textwrap
-import warnings
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +12,7 @@ from kbquality.classes.results import ClassEstimate
 from kbquality.errors import KbqError
 from kbquality.views.completeness import forecast_sentence, size_sentence
 from kbquality.views.output import printable
+from kbquality.views.plots import plot_format, rendered
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,12 +32,6 @@ _ESTIMATORS = {
     "chao92": ("Chao92", "#cc79a7", "-."),
     "good_turing": ("Good-Turing", "#888888", ":"),
 }
-_STYLE: Any = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "kbq",
-    "text.parse_math": False,
-    "date.converter": "concise",
-}
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title>
@@ -50,17 +43,6 @@ h1 {{ font-size: 1.5rem; overflow-wrap: anywhere }} svg {{ width: 100%; height: 
 {facts}
 </html>
 """
-
-
-def plot_format(path: str | os.PathLike[str]) -> str:
-    """Lets a caller refuse a file before the work is done."""
-    file = Path(path).expanduser()
-    kind = file.suffix.lower().removeprefix(".")
-    if kind not in ("png", "svg", "html"):
-        raise KbqError(f'A plot is a .png, .svg or .html file, not "{file.name}".')
-    if not file.parent.is_dir():
-        raise KbqError(f"There is no folder {file.parent} for the plot. Create it first.")
-    return kind
 
 
 def save_plot(result: ClassEstimate, path: str | os.PathLike[str]) -> None:
@@ -93,16 +75,9 @@ def _page(result: ClassEstimate) -> str:
 
 
 def _rendered(result: ClassEstimate, kind: str, titled: bool) -> bytes:
-    import matplotlib
-
     if not result.periods:
         raise KbqError(f"There is nothing to plot. {result.explanation}")
-    file = io.BytesIO()
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        metadata = dict.fromkeys(("Creator", "Date", "Format", "Type")) if kind == "svg" else None
-        _figure(result, titled).savefig(file, format=kind, dpi=130, metadata=metadata)
-    return file.getvalue()
+    return rendered(lambda: _figure(result, titled), kind)
 
 
 def _figure(result: ClassEstimate, titled: bool) -> "Figure":

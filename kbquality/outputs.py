@@ -1,4 +1,4 @@
-"""Where an export goes, and in which format."""
+"""Where a result goes, and in which format."""
 
 import io
 import os
@@ -21,17 +21,23 @@ class Exported:
     unit: str
 
 
+def check_destination(path: Destination) -> Path:
+    """Lets a caller refuse a file before the work is done."""
+    target = Path(path).expanduser()
+    if target.is_dir() or not target.parent.is_dir():
+        raise KbqError(
+            f"Cannot write {path}: {'it is a folder' if target.is_dir() else 'its folder does not exist'}."
+        )
+    return target
+
+
 @contextmanager
 def binary_output(path: Destination) -> Iterator[BinaryIO]:
     """The file appears only once it is whole. "-" is standard output."""
     if str(path) == "-":
         yield sys.stdout.buffer
         return
-    target = Path(path).expanduser()
-    if target.is_dir() or not target.parent.is_dir():
-        raise KbqError(
-            f"Cannot write {path}: {'it is a folder' if target.is_dir() else 'its folder does not exist'}."
-        )
+    target = check_destination(path)
     if target.exists() and not target.is_file():  # a pipe or a device must not be replaced
         with target.open("wb") as file:
             yield file

@@ -1,0 +1,1 @@
+"""Revert-risk models: their features, training, evaluation and scores."""
