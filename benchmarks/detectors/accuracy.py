@@ -2,7 +2,7 @@
 
     python benchmarks/detectors/accuracy.py [--stores DIR] [--words FILE] [--language-model]
 
-Each model is trained on what was known at its corpus's cut-off. Stores under --stores are kept and used again.
+Each model learns what was known at its corpus's cut-off. Stores under --stores are kept and used again.
 --words adds a row with that word list, and --language-model measures mBERT on PAN's edits and nothing else.
 """
 

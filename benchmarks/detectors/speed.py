@@ -2,8 +2,9 @@
 
     python benchmarks/detectors/speed.py --peer PYTHON [--million STORE]
 
-PYTHON has revscoring 2.11.13 and editquality 0.5.1, which need enchant, English dictionaries and NLTK's stop words.
-STORE is the --store of benchmarks/analyses.py. Our rate is over the wall time of three commands, times the cores.
+PYTHON has revscoring 2.11.13 and editquality 0.5.1, which need enchant, English dictionaries and NLTK's
+stop words. STORE is the --store of benchmarks/analyses.py.
+Our rate is over the wall time of three commands, times the cores.
 """
 
 import argparse

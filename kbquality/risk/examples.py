@@ -36,12 +36,15 @@ class Examples:
     describe: Callable[[Rows, Sequence[str], bool], pd.DataFrame]
 
 
-def labels_at(facts: pd.DataFrame, cutoff: int = FOREVER, verdicts_only: bool = False) -> Numbers:
-    """1, 0 or NaN for each edit, by what was known at the cut-off. A revert war gives no label."""
+def labels_at(
+    facts: pd.DataFrame, cutoff: int = FOREVER, verdicts_only: bool = False, wars: bool = False
+) -> Numbers:
+    """1, 0 or NaN for each edit, as known at the cut-off. A revert war gives a label only with `wars`."""
     known_to = np.fmin(facts["history_end"], cutoff)
     is_settled = facts["time"] <= known_to - REVERT_WINDOW.total_seconds()
     by_revert = (facts["reverted_at"] <= known_to).astype(float)
-    by_revert = by_revert.where(is_settled & ~(facts["contested_at"] <= known_to) & (not verdicts_only))
+    is_clear = ~(facts["contested_at"] <= known_to) | wars
+    by_revert = by_revert.where(is_settled & is_clear & (not verdicts_only))
     by_people = facts["verdict"].where(~(facts["judged_at"] > cutoff))
     return by_people.fillna(by_revert).where(facts["counts"] & (facts["time"] <= cutoff)).to_numpy()
 

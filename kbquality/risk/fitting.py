@@ -11,10 +11,10 @@ import pandas as pd
 
 from kbquality.errors import KbqError
 from kbquality.progress import Progress
-from kbquality.risk.arrays import Mask, Numbers, Rows, keys_of
+from kbquality.risk.arrays import Numbers, Rows, keys_of
 from kbquality.risk.curves import FAIR_RECALL, Ranking, impact_ratio
 from kbquality.risk.encoder import ENCODER_SCORE, Encoder, has_text
-from kbquality.risk.model import Settings
+from kbquality.risk.model import Settings, with_text_scores
 from kbquality.risk.wording import NGRAM_SCORES, WORD_COUNTS, learn_ngrams, word_counts
 
 FEWEST = 50  # edits of each label
@@ -44,6 +44,7 @@ class Prepared:
     inputs: pd.DataFrame  # with `label` and `weight`
     folds: Rows  # where each part of the hold-out starts
     held_out: pd.DataFrame  # the inputs of the hold-out, as a model from before its part would have them
+    wars: pd.DataFrame  # the inputs of its time's revert wars, which count only towards fairness
     text_features: list[str]
     ngram_weights: Numbers
     encoder: Encoder | None
@@ -56,6 +57,7 @@ def prepare(
     encoder: Encoder | None,
     is_tuned: bool = False,
 ) -> Prepared:
+    wars, edits = edits[edits["war"]], edits[~edits["war"]].reset_index(drop=True)
     labels = edits["label"].to_numpy()
     folds = _folds(labels)
     progress.stage("Learning n-grams")
@@ -69,7 +71,8 @@ def prepare(
         )
     inputs = pd.concat([edits, pd.DataFrame(columns)], axis=1)
     held_out = inputs.iloc[folds[0] :].assign(**dict(zip(NGRAM_SCORES, frozen[folds[0] :].T, strict=True)))
-    return Prepared(inputs, folds, held_out, list(columns), weights, encoder)
+    wars = with_text_scores(wars[wars["time"] >= held_out["time"].iloc[0]], weights, settings, encoder)
+    return Prepared(inputs, folds, held_out, wars, list(columns), weights, encoder)
 
 
 def grow(
@@ -82,7 +85,7 @@ def grow(
 
 
 def grow_all(prepared: Prepared, features: Sequence[str], settings: Settings) -> tuple[str, Numbers]:
-    """Trees from every edit, and the hold-out's log-odds by trees from before each part of it."""
+    """Trees from every edit, and log-odds: the hold-out's by trees from before each part, then the wars'."""
     folds, inputs = prepared.folds, prepared.inputs
     learns = inputs["unregistered"] == 1 if settings.unregistered_only else inputs["label"].notna()
     if min(inputs["label"][learns].value_counts().reindex([0, 1], fill_value=0)) < FEWEST:
@@ -106,12 +109,22 @@ def grow_all(prepared: Prepared, features: Sequence[str], settings: Settings) ->
         trees.predict(values[start:end], raw_score=True)
         for trees, (start, end) in zip(earlier, parts, strict=True)
     ]
+    if len(prepared.wars):
+        log_odds.append(final.predict(prepared.wars[list(features)].to_numpy(np.float32), raw_score=True))
     # What follows the trees names the threads, which would make two machines' models differ.
     return final.model_to_string().partition("\nfeature_importances:")[0], np.concatenate(log_odds)
 
 
-def fair_offset(log_odds: Numbers, labels: Numbers, unregistered: Mask, weights: Numbers) -> float:
+def fair_offset(log_odds: Numbers, prepared: Prepared) -> float:
     """The least lowering of unregistered editors' log-odds that flags them no more than reverts do."""
+    edits = pd.concat(
+        [each[["label", "weight", "unregistered"]] for each in (prepared.held_out, prepared.wars)]
+    )
+    labels, weights, unregistered = (
+        edits["label"].to_numpy(),
+        edits["weight"].to_numpy(),
+        edits["unregistered"].to_numpy() == 1,
+    )
     true_ratio = impact_ratio(labels, unregistered, weights)
     if not 0 < true_ratio < np.inf:
         return 0.0

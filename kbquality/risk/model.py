@@ -88,13 +88,7 @@ class Model:
         ]
 
     def inputs(self, edits: pd.DataFrame) -> pd.DataFrame:
-        """Adds the scores of their text to described edits."""
-        columns = dict(zip(NGRAM_SCORES, ngram_scores(self.ngram_weights, edits).T, strict=True))
-        if self.card.settings.words:
-            columns |= zip(WORD_COUNTS, word_counts(self.card.settings.words, edits).T, strict=True)
-        if self.encoder:
-            columns |= dict.fromkeys(ENCODER_SCORE, self.encoder.scores(edits))
-        return pd.concat([edits, pd.DataFrame(columns, edits.index)], axis=1)
+        return with_text_scores(edits, self.ngram_weights, self.card.settings, self.encoder)
 
     def scores(self, inputs: pd.DataFrame) -> Numbers:
         return calibrated(self.card, self._predict(inputs, raw_score=True), inputs["unregistered"].to_numpy())
@@ -143,6 +137,17 @@ class Model:
         if not len(values):
             return np.empty((0, values.shape[1] + 1) if "pred_contrib" in kind else 0)
         return np.asarray(self._booster.predict(values, num_threads=int(len(values) < _FEW_ROWS), **kind))
+
+
+def with_text_scores(
+    edits: pd.DataFrame, weights: Numbers, settings: Settings, encoder: Encoder | None
+) -> pd.DataFrame:
+    columns = dict(zip(NGRAM_SCORES, ngram_scores(weights, edits).T, strict=True))
+    if settings.words:
+        columns |= zip(WORD_COUNTS, word_counts(settings.words, edits).T, strict=True)
+    if encoder:
+        columns |= dict.fromkeys(ENCODER_SCORE, encoder.scores(edits))
+    return pd.concat([edits, pd.DataFrame(columns, edits.index)], axis=1)
 
 
 def calibrated(card: Card, log_odds: Numbers, unregistered: Numbers) -> Numbers:

@@ -101,11 +101,16 @@ def described(
 def training_edits(
     sources: Sequence[Examples], cutoff: int, settings: Settings, store: Store
 ) -> pd.DataFrame:
-    labels = [labels_at(each.facts, cutoff, settings.audit) for each in sources]
-    _require_enough(np.concatenate(labels), settings)
+    labels = [labels_at(each.facts, cutoff, settings.audit, wars=True) for each in sources]
+    _require_enough(
+        np.concatenate([labels_at(each.facts, cutoff, settings.audit) for each in sources]), settings
+    )
     store.progress.stage("Working out features")
     names = [name for name, feature in FEATURES.items() if settings.audit or not feature.later]
-    return described(sources, labels, names, bool(settings.encoder), settings.seed)
+    edits = described(sources, labels, names, bool(settings.encoder), settings.seed)
+    return pd.concat(
+        [edits, pd.Series(np.isnan(labels_at(edits.assign(counts=True), cutoff)), name="war")], axis=1
+    )
 
 
 def fit(
@@ -119,7 +124,8 @@ def fit(
     trees, log_odds = fitting.grow_all(prepared, features, settings)
     labels, weights = held_out["label"].to_numpy(), held_out["weight"].to_numpy()
     unregistered = held_out["unregistered"].to_numpy() == 1
-    offset = fitting.fair_offset(log_odds, labels, unregistered, weights) if settings.fair else 0.0
+    offset = fitting.fair_offset(log_odds, prepared) if settings.fair else 0.0
+    log_odds = log_odds[: len(held_out)]
     last = max(max(each.facts["history_end"].max(), each.facts["time"].max()) for each in sources)
     card = Card(
         data=[each.name for each in sources],
