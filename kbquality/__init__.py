@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from kbquality.exports.triples import export_triples as export_triples
     from kbquality.loading import load as load
     from kbquality.overview import status as status
+    from kbquality.patrol.following import follow as follow
+    from kbquality.patrol.serving import serve as serve
     from kbquality.progress import Progress as Progress
     from kbquality.querying import list_queries as list_queries
     from kbquality.querying import query as query
@@ -63,6 +65,7 @@ _HOMES = {
     "export_triples": "exports.triples",
     "export_wsdm_scores": "exports.features",
     "find_gaps": "classes.gaps",
+    "follow": "patrol.following",
     "items_to_fix": "classes.gaps",
     "list_queries": "querying",
     "load": "loading",
@@ -77,6 +80,7 @@ _HOMES = {
     "save_model_card": "views.risk",
     "save_plot": "views.completeness_plot",
     "score_edits": "risk.scoring",
+    "serve": "patrol.serving",
     "status": "overview",
     "train": "risk.training",
     "validate_labels": "vandalism.validation",

@@ -29,8 +29,8 @@ def as_times(seconds: pd.Series) -> pd.Series:
 
 
 def diff_links(loaded: Loaded, revision_ids: pd.Series) -> pd.Series:
-    url = loaded.state.wiki.url
-    links = f"{url}/w/index.php?diff=" + revision_ids.astype("Int64").astype("string")
+    url = loaded.index_url
+    links = f"{url}?diff=" + revision_ids.astype("Int64").astype("string")
     return links if url else pd.Series(index=revision_ids.index, dtype="string")
 
 

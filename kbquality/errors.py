@@ -5,6 +5,18 @@ class KbqError(Exception):
     """An expected failure. Its message says what happened and what to do next."""
 
 
+class NoAnswerError(KbqError):
+    """A server is down for now. A command that tries again by itself shows the cause alone."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause = cause
+
+
+def cause_of(error: Exception) -> str:
+    return error.cause if isinstance(error, NoAnswerError) else str(error)
+
+
 class BadInputError(KbqError):
     """A source cannot be read. The loader adds the file's name and the remedy."""
 

@@ -22,7 +22,7 @@ from kbquality.sources.files import InputFile, one_file
 from kbquality.sources.filters import Wanted
 from kbquality.sources.records import Wiki
 from kbquality.sources.wikis import WIKIDATA, refuse_other_wiki
-from kbquality.store import Store
+from kbquality.store import API_ADDRESS, Store, remembered_api
 
 Take = Callable[[list[InputFile], Wanted], None]
 
@@ -169,22 +169,27 @@ class Gathering(ExitStack):
 
     @cached_property
     def _api(self) -> WikiApi:
-        remembered = self._folder / "api-address"
-        name = self._options.get("wiki") or ""
-        if not name and remembered.exists():
-            name = remembered.read_text(encoding="utf-8")
-        # A file can name any host as its wiki, and only the user may point requests and the token there.
-        if not name and not is_wikimedia(name := self._wiki.url or ""):
-            raise KbqError(f"This store is for {self._wiki.name}. Give --wiki that wiki's address.")
-        api = self.enter_context(closing(WikiApi(name, self._manners)))
-        refuse_other_wiki(api.wiki, self._held)
-        if not is_wikimedia(api.url):
-            remembered.write_text(api.url, encoding="utf-8")
-        return api
+        api = open_api(self._options.get("wiki"), self._folder, self._held, self._manners)
+        return self.enter_context(closing(api))
 
     @cached_property
     def _fetcher(self) -> Fetcher:
         return Fetcher(self._api, self._folder / "fetched")
+
+
+def open_api(name: str | None, folder: Path, held: Wiki, manners: Manners) -> WikiApi:
+    """That of `name`, of the wiki `held` by the store whose history is in `folder`, or of Wikidata."""
+    name, known = name or remembered_api(folder) or "", WIKIDATA if held == Wiki() else held
+    # A file can name any host as its wiki, and only the user may point requests and the token there.
+    if not name and not is_wikimedia(name := known.url or ""):
+        raise KbqError(f"This store is for {known.name}. Give --wiki that wiki's address.")
+    with ExitStack() as unless_refused:
+        api = unless_refused.enter_context(closing(WikiApi(name, manners)))
+        refuse_other_wiki(api.wiki, held)
+        unless_refused.pop_all()
+    if not is_wikimedia(api.url):
+        (folder / API_ADDRESS).write_text(api.url, encoding="utf-8")
+    return api
 
 
 def _size(listing: Listing) -> str:

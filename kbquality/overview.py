@@ -45,7 +45,7 @@ def status(*, store: StoreLike = None) -> Status:
         if not state.loads:
             return Status(place, warnings=state.warnings)
         counts = graph.rows("store/contents")[0]
-        missing, listings = unavailable(Loaded(graph, state)), saved_listings(graph)
+        missing, listings = unavailable(store.view(graph, state)), saved_listings(graph)
     if "vandalism" in missing:
         counts["vandalism"] = None
     return Status(

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +13,10 @@ from kbquality.errors import KbqError
 from kbquality.graph.connection import Graph, Login, check_address
 from kbquality.graph.server import RunningServer, Server
 from kbquality.graph.state import FORMAT, GraphState, check_format, read_state
+from kbquality.locks import exclusive
 from kbquality.progress import SILENT, Progress
+
+API_ADDRESS = "api-address"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Loaded:
 
     graph: Graph
     state: GraphState
+    index_url: str | None  # the wiki's index.php, for links
 
 
 class Store:
@@ -88,9 +92,23 @@ class Store:
                 if state.loads:
                     for warning in state.warnings:
                         self.progress.note(warning)
-                    yield Loaded(graph, state)
+                    yield self.view(graph, state)
                     return
         raise KbqError(f"Nothing is loaded in {self.uri or self.folder}. {how_to_load}")
+
+    def view(self, graph: Graph, state: GraphState) -> Loaded:
+        api = remembered_api(self.history_folder(state)) or f"{state.wiki.url}/w/api.php"
+        return Loaded(
+            graph, state, api.removesuffix("api.php") + "index.php" if api.startswith("http") else None
+        )
+
+    def history_folder(self, state: GraphState) -> Path:
+        return self.folder / (f"remote-{state.id}" if self.uri else "history")
+
+    def writing(self) -> AbstractContextManager[None]:
+        """While this is held, no other command changes the history, its labels or its scores."""
+        self.create()
+        return exclusive(self.folder / "load.lock", self.progress, "writing to this store")
 
     def _check_folder(self) -> bool:
         """Say whether the folder is a store already. One that holds other things is refused."""
@@ -120,6 +138,12 @@ StoreLike = Store | str | os.PathLike[str] | None
 
 def data_folder() -> Path:
     return platformdirs.user_data_path("kbquality")
+
+
+def remembered_api(history_folder: Path) -> str | None:
+    """The address that the user gave for a wiki that is not Wikimedia's."""
+    path = history_folder / API_ADDRESS
+    return path.read_text(encoding="utf-8") if path.exists() else None
 
 
 def as_store(store: StoreLike) -> Store:

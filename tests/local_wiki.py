@@ -62,7 +62,7 @@ class LocalWiki:
 
     def __init__(self, folder, cleanup):
         self.folder, self._cleanup, self._clients = folder, cleanup, {}
-        self.now = 1_600_000_000  # of the latest action, each of which takes a minute; tests may move it on
+        self.now = 1_600_000_000  # of the latest action, each of which takes a minute; None is the real time
         self._environment = os.environ | {"MW_CONFIG_FILE": str(folder / "LocalSettings.php")}
         self.url = self._serve()
         self.api_url = f"{self.url}/api.php"
@@ -92,9 +92,9 @@ class LocalWiki:
     def act(self, action, by="Admin", /, **fields):
         """Any action of the API that writes."""
         client, tokens = self._client(by)
-        self.now += 60
+        self.now = self.now and self.now + 60
         token = tokens.get(f"{action}token", tokens["csrftoken"])
-        return self._post(client, action, {"X-Time": str(self.now)}, token=token, **fields)
+        return self._post(client, action, {"X-Time": str(self.now)} if self.now else {}, token=token, **fields)
 
     def import_history(self, export):
         """Such as SimulatedWiki.write makes. It is faster than editing. Pages and revisions get new ids."""

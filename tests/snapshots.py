@@ -6,7 +6,7 @@ from collections import Counter
 import kbquality
 
 _NODES = """
-MATCH (node) WHERE NOT node:Load AND NOT node:KbqStore AND NOT node:Listing
+MATCH (node) WHERE NOT node:Load AND NOT node:KbqStore AND NOT node:Listing AND NOT node:Journal
 RETURN elementId(node), labels(node), properties(node)
 """
 _LINKS = "MATCH (a)-[link]->(b) RETURN elementId(a), type(link), properties(link), elementId(b)"

@@ -103,7 +103,7 @@ def never_loaded(store):
 
 
 def test_verdicts_given_before_the_first_load_survive_it(store, never_loaded, tmp_path, monkeypatch):
-    monkeypatch.setattr("kbquality.loading.BULK_REVISIONS", 0)
+    monkeypatch.setattr("kbquality.loader.BULK_REVISIONS", 0)
     with gzip.open(tmp_path / "truth.csv.gz", "wt") as file:
         file.write("REVISION_ID,ROLLBACK_REVERTED,UNDO_RESTORE_REVERTED\n2,T,F\n")
     assert kbquality.load_verdicts(tmp_path / "truth.csv.gz", store=store).in_store == 0

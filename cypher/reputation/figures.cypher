@@ -23,7 +23,8 @@ WITH half_life, key, collect([time, subjects]) AS questions
 MATCH (record:Record {key: key})
 WITH * ORDER BY record.length
 WITH half_life, record, questions, record.credit_totals AS credit, record.damage_totals AS damage,
-     [record.days, record.offence_times] AS entries
+     [record.days, record.offence_times] AS entries,
+     [coalesce(record.verdict_times, []), record.verdict_damage] AS verdicts
 UNWIND questions AS question
 WITH *, question[0] AS time
 // The last entry by then, found by halving, and how much of its total is left.
@@ -33,7 +34,9 @@ WITH *, [times IN entries | CASE WHEN coalesce(times[-1] <= time, true) THEN siz
      ) END] AS last
 WITH record, time, question[1] AS subjects, last <> [-1, -1] AS has_begun,
      CASE WHEN last[0] < 0 THEN 0.0 ELSE credit[last[0]] * 0.5 ^ ((time - entries[0][last[0]]) / half_life) END AS credit,
-     CASE WHEN last[1] < 0 THEN 0.0 ELSE damage[last[1]] * 0.5 ^ ((time - entries[1][last[1]]) / half_life) END AS damage
+     CASE WHEN last[1] < 0 THEN 0.0 ELSE damage[last[1]] * 0.5 ^ ((time - entries[1][last[1]]) / half_life) END
+       + reduce(sum = 0.0, i IN [i IN range(0, size(verdicts[0]) - 1) WHERE verdicts[0][i] <= time] |
+                sum + verdicts[1][i] * 0.5 ^ ((time - verdicts[0][i]) / half_life)) AS damage
 UNWIND subjects AS subject
 // A page's classes share a level and are pooled. A country has none: nobody starts from it.
 WITH subject, time, CASE WHEN record = subject THEN 9 ELSE record.level END AS level,

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from kbquality.cli import completeness, core, export, load, reputation, risk, vandalism
+from kbquality.cli import completeness, core, export, load, patrol, reputation, risk, vandalism
 from kbquality.cli.options import StoreOption, UriOption, end_progress
 from kbquality.errors import KbqError
 
@@ -23,6 +23,7 @@ app.add_typer(completeness.app)
 app.add_typer(vandalism.app)
 app.add_typer(reputation.app)
 app.add_typer(risk.app)
+app.add_typer(patrol.app)
 app.add_typer(export.app)
 
 

@@ -10,10 +10,12 @@ import typer
 
 import kbquality
 from kbquality.cli.options import (
+    ContactOption,
     Format,
     FormatOption,
     StoreOption,
     UriOption,
+    WikiOption,
     end_progress,
     open_store,
     option,
@@ -76,15 +78,11 @@ def load(
     dump: Annotated[
         Dump | None, option("--dump", None, "Stream Wikimedia's newest such dump.", case_sensitive=False)
     ] = None,
-    wiki: Annotated[
-        str | None, option("--wiki", "NAME|URL", "Such as enwiki. Default: the store's wiki, else Wikidata.")
-    ] = None,
+    wiki: WikiOption = None,
     endpoint: Annotated[
         str | None, option("--endpoint", "URL", "For SPARQL. Default: KBQ_SPARQL_ENDPOINT, else Wikidata's.")
     ] = None,
-    contact: Annotated[
-        str | None, option("--contact", "TEXT", "Your email or user page, which Wikimedia asks for.")
-    ] = None,
+    contact: ContactOption = None,
     since: Annotated[str | None, option("--since", "DATE", "Only from this year, month or day on.")] = None,
     until: Annotated[str | None, option("--until", "DATE", "Only to the end of this one.")] = None,
     namespaces: Annotated[

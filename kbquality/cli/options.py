@@ -45,6 +45,14 @@ def option(flag: str, metavar: str | None, help_text: str, **more: Any) -> Any:
     return typer.Option(flag, metavar=metavar, help=help_text, show_default=False, **more)
 
 
+WikiOption = Annotated[
+    str | None, option("--wiki", "NAME|URL", "Such as enwiki. Default: the store's wiki, else Wikidata.")
+]
+ContactOption = Annotated[
+    str | None, option("--contact", "TEXT", "Your email or user page, which Wikimedia asks for.")
+]
+
+
 @cache
 def progress() -> "TerminalProgress":
     from kbquality.views.terminal_progress import TerminalProgress

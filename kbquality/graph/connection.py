@@ -11,7 +11,7 @@ import neo4j
 import pandas as pd
 from neo4j import exceptions
 
-from kbquality.errors import KbqError
+from kbquality.errors import KbqError, NoAnswerError
 from kbquality.graph.queries import named
 from kbquality.graph.values import plain
 
@@ -64,6 +64,9 @@ class Graph:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._driver.close()
 
     def check_version(self) -> None:
@@ -131,6 +134,8 @@ class Graph:
         except exceptions.Neo4jError as error:
             if error.code == "Neo.ClientError.Statement.AccessMode":
                 raise KbqError("This query changes the graph. Pass --write to allow that.") from error
+            if isinstance(error, exceptions.TransientError):
+                raise NoAnswerError(f"Neo4j says: {error.message}") from error
             raise KbqError(f"Neo4j says: {error.message}") from error
         except exceptions.BrokenRecordError as error:
             raise KbqError("Python cannot hold a value of the result. Wrap it in toString().") from error
@@ -139,7 +144,8 @@ class Graph:
                 "A parameter is too large for Neo4j's 64-bit integers. Pass it as text."
             ) from error
         except (exceptions.DriverError, ConnectionError) as error:
-            raise KbqError(
-                f"Neo4j at {uri} does not answer. Run the command again: kbq restarts the store's own "
-                "server, but one given by --uri you must start yourself."
+            raise NoAnswerError(
+                f"Neo4j at {uri} does not answer.",
+                "Run the command again: kbq restarts the store's own server, but one given by --uri you must "
+                "start yourself.",
             ) from error

@@ -11,6 +11,7 @@ from kbquality.graph.values import plain
 from kbquality.sources.records import Wiki
 
 FORMAT = 1
+FOLLOWED = "recent changes"  # in place of a file, in the loads of `follow`
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class GraphState:
     wiki: Wiki = Wiki()  # noqa: RUF009 (frozen)
     loads: tuple[Load, ...] = ()
     imported: bool = False  # the first load's tables came through the bulk importer
+    gaps: tuple[str, ...] = ()  # what `follow` could not get
+
+    @property
+    def last_load(self) -> int:
+        return self.loads[-1].number if self.loads else 0
 
     @property
     def first_time(self) -> datetime:
@@ -76,11 +82,13 @@ class GraphState:
             found[3:] = [
                 f'{len(found) - 3:,} more parts were left out; "kbq status --format json" lists them.'
             ]
-        if not all(load.finished for load in self.loads) or (self.imported and not self.loads):
+        if not all(load.finished or load.files == [FOLLOWED] for load in self.loads) or (
+            self.imported and not self.loads
+        ):
             found.append(
                 'A load is running or was interrupted, so figures are partial. "kbq load" finishes it.'
             )
-        return found
+        return [*found, *self.gaps[-3:]]
 
 
 def read_state(graph: Graph) -> GraphState:
@@ -90,7 +98,8 @@ def read_state(graph: Graph) -> GraphState:
         return GraphState(nodes=row["nodes"])
     check_format(store["format"], f"The graph at {graph.login.uri}")
     loads = msgspec.convert(row["loads"], tuple[Load, ...])
-    return GraphState(store["id"], row["nodes"] - 1, msgspec.convert(store, Wiki), loads, "imported" in store)
+    wiki, gaps = msgspec.convert(store, Wiki), tuple(store.get("gaps", ()))
+    return GraphState(store["id"], row["nodes"] - 1, wiki, loads, "imported" in store, gaps)
 
 
 def check_format(found: int, what: str) -> None:

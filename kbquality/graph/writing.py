@@ -17,6 +17,7 @@ from kbquality.staging.batches import Batch
 from kbquality.staging.stage import StagedLoad
 
 _BATCHES_A_LABELLING = 40
+_BATCHES_JOURNALLED, _JOURNALLED = 5, (tables.REVISIONS, tables.SURVIVALS)
 
 
 def write_load(
@@ -36,6 +37,9 @@ def write_load(
                 append(transaction, batch)
                 joined = _join_namesakes(transaction, batch.table(tables.USERS)["name"].to_pylist())
                 _label(transaction, batch.table(tables.STARTS)["id"].to_pylist() + joined, load)
+                if load.batches <= _BATCHES_JOURNALLED:
+                    ids = [each for table in _JOURNALLED for each in batch.table(table)["id"].to_pylist()]
+                    transaction.run("load/journal", numbers=[load.number], revisions=ids)
                 transaction.run("load/advance", number=load.number, written=number + 1)
             progress.advance(1)
     graph.write("load/kinds")

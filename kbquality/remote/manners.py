@@ -12,7 +12,7 @@ from importlib.metadata import version
 from typing import TypeVar
 from urllib.parse import quote, urlsplit
 
-from kbquality.errors import KbqError
+from kbquality.errors import KbqError, NoAnswerError
 from kbquality.progress import SILENT, Progress
 from kbquality.remote.contact import ask_for_contact, known_contact
 
@@ -41,7 +41,9 @@ class TryAgain(Exception):
 class Manners:
     """One for a whole command, used from one thread, so that each host gets one request at a time."""
 
-    def __init__(self, contact: str | None = None, progress: Progress = SILENT) -> None:
+    def __init__(self, contact: str | None = None, progress: Progress = SILENT, waits: bool = True) -> None:
+        """Without `waits`, a failure is reported at once."""
+        self.waits = waits
         self.progress = progress
         self._contact = contact
         self._free_at: dict[str, float] = {}
@@ -70,17 +72,21 @@ class Manners:
         # No one else shares a server on this machine, and one that is down should say so soon.
         backoff = 0.001 if is_loopback(url) else FIRST_BACKOFF_SECONDS
         while True:
-            time.sleep(max(0, self._free_at.get(host, 0) - time.monotonic()))
+            pause = max(0, self._free_at.get(host, 0) - time.monotonic())
+            if pause > FIRST_BACKOFF_SECONDS and not self.waits:
+                raise NoAnswerError(f"{host} has asked for a pause.")
+            time.sleep(pause)
             self.rest(url, self.interval(url))
             try:
                 return request()
             except TryAgain as failure:
                 wait = max(failure.seconds or 0, min(backoff * 2**tries, MAX_BACKOFF_SECONDS))
                 tries, waited = tries + 1, waited + wait
-                if tries == MAX_TRIES or waited > MAX_WAIT_SECONDS:
+                if tries == MAX_TRIES or waited > MAX_WAIT_SECONDS or not self.waits:
+                    self.rest(url, 0 if self.waits else wait)
                     when = f"in {math.ceil(wait / 60)} minutes" if wait > MAX_BACKOFF_SECONDS else "later"
-                    raise KbqError(
-                        f"{host}: {failure.cause}. Run the same command {when}, and it resumes."
+                    raise NoAnswerError(
+                        f"{host}: {failure.cause}.", f"Run the same command {when}, and it resumes."
                     ) from None
                 if wait >= 1:
                     self.progress.note(f"{host}: {failure.cause}. Trying again in {wait:.0f} s.")

@@ -19,7 +19,6 @@ import pandas as pd
 
 from kbquality.graph.connection import Graph
 from kbquality.graph.state import read_state
-from kbquality.locks import exclusive
 from kbquality.progress import Progress
 from kbquality.reputation.groups import WIKI, Subject, subjects_of
 from kbquality.store import Store
@@ -31,15 +30,18 @@ _REVERTS_AT_ONCE = 50_000
 
 
 def refresh(store: Store, graph: Graph) -> None:
-    if _stale_since(graph) is None:
+    if _stale_since(graph) is None and not graph.rows("reputation/verdicts_changed"):
         return
-    store.create()
-    with exclusive(store.folder / "load.lock", store.progress, "loading or working out reputation"):
+    with store.writing():
         since = _stale_since(graph)
         if since is not None:
-            finished = list(takewhile(lambda load: load.finished, read_state(graph).loads))
+            finished = [
+                load.number for load in takewhile(lambda load: load.finished, read_state(graph).loads)
+            ]
             _rebuild(graph, since, store.progress)
-            graph.write("reputation/covered", ledgers=[{"method": METHOD, "loads": len(finished)}])
+            graph.write("reputation/covered", ledgers=[{"method": METHOD, "loads": max(finished, default=0)}])
+        if graph.rows("reputation/verdicts_changed"):
+            graph.write("reputation/verdicts", half_life_days=HALF_LIFE_DAYS)
 
 
 def figures(graph: Graph, **parameters: Any) -> pd.DataFrame:

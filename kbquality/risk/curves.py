@@ -51,7 +51,8 @@ class Curve:
 
     @cached_property
     def precision(self) -> Numbers:
-        return np.asarray(self.hits / self.flagged.clip(1e-9))
+        shares: Numbers = self.hits / self.flagged.clip(1e-9)
+        return shares
 
     @cached_property
     def false_positives(self) -> Numbers:

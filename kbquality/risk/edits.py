@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from kbquality.risk.arrays import Keys, Mask, Numbers, Rows, keys_of, only, taken
-from kbquality.risk.history import Columns, History
+from kbquality.risk.history import Columns, History, Profile
 from kbquality.risk.texts import Texts
 from kbquality.risk.timeline import Seen
 from kbquality.vandalism.corpus import UNREGISTERED
@@ -28,10 +28,12 @@ _FIRST_RISK = 0.05
 
 
 class Edits(Columns):
-    def __init__(self, table: pa.Table, history: History, places: Rows) -> None:
-        """An edit sees the rows of `history` before its place."""
+    def __init__(
+        self, table: pa.Table, history: History, places: Rows, stated: Profile | None = None
+    ) -> None:
+        """An edit sees the rows of `history` before its place. `stated` stands for the stored profiles."""
         super().__init__(table)
-        self.history, self.places = history, places
+        self.history, self.places, self.stated = history, places, stated
 
     @classmethod
     def at(cls, history: History, rows: Rows) -> "Edits":
@@ -88,6 +90,10 @@ class Edits(Columns):
     @cached_property
     def previous(self) -> Rows:
         return np.where(self["after_gap"], -1, self.earlier("page").last())
+
+    @cached_property
+    def previous_size(self) -> Numbers:
+        return self.of(self.previous, "size")
 
     @cached_property
     def run_start(self) -> Rows:

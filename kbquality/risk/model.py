@@ -177,6 +177,22 @@ def as_model(model: ModelLike, store: Store, audit: bool = False) -> Model:
     return model if isinstance(model, Model) else load_model(model or model_path(store, audit))
 
 
+class ModelFile:
+    """The model at a path, read again whenever the file changes."""
+
+    def __init__(self, store: Store, path: Destination | None) -> None:
+        self._path = Path(path).expanduser() if path else model_path(store)
+        self._model, self._stamp = load_model(path) if path else None, 0
+
+    def current(self) -> Model | None:
+        stamp = self._path.stat().st_mtime_ns if self._path.exists() else 0
+        if stamp != self._stamp:
+            self._model, self._stamp = load_model(self._path) if stamp else None, stamp
+        if self._model and self._model.card.settings.audit:
+            raise KbqError(f"{self._path} is an audit model, which needs later evidence. Name another.")
+        return self._model
+
+
 def load_model(path: Destination) -> Model:
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:

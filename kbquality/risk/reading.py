@@ -40,9 +40,33 @@ def read_history(store: Store, loaded: Loaded) -> History:
     return History(table, _accounts(graph))
 
 
-def with_revisions(history: History, graph: Graph, ids: list[int]) -> History:
-    """The history, with these revisions as the graph has them now."""
-    return history.updated(_read(graph, ids=ids), _accounts(graph))
+class LiveHistory:
+    """Catches up with small loads by reading only what they wrote."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._history: History | None = None
+        self._graph_id: str | None = None
+        self._load = 0
+        self.changed: list[int] | None = None  # by the last catching up; None if any revision may have
+
+    def current(self, loaded: Loaded) -> History:
+        """Call it within `Store.writing`."""
+        graph, state = loaded.graph, loaded.state
+        journal = graph.rows("risk/journal", after=self._load)
+        if (
+            self._history is None
+            or state.id != self._graph_id
+            or len(journal) != state.last_load - self._load
+        ):
+            self._history, self.changed = read_history(self._store, loaded), None
+        else:
+            self.changed = list({each for entry in journal for each in entry["revisions"]})
+            accounts = _accounts(graph)
+            if self.changed or accounts != self._history.accounts:
+                self._history = self._history.updated(_read(graph, ids=self.changed), accounts)
+        self._graph_id, self._load = state.id, state.last_load - (not state.loads[-1].finished)
+        return self._history
 
 
 def read_pages(graph: Graph, **which: Any) -> list[RawPage]:

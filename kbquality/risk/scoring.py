@@ -12,7 +12,6 @@ import pandas as pd
 from kbquality.arguments import Moment, check_keywords, period
 from kbquality.display import as_times, diff_links
 from kbquality.errors import KbqError
-from kbquality.locks import exclusive
 from kbquality.overview import REVERT_WINDOW
 from kbquality.risk.arrays import Numbers, Rows
 from kbquality.risk.edits import Edits
@@ -127,11 +126,7 @@ def _opened(store: Store, model: ModelLike, audit: bool, goal: Goal) -> Iterator
             f"{found.false_positives:.2%} of good ones, with precision {found.precision:.2f} and recall "
             f"{found.recall:.2f}."
         )
-    store.create()
-    with (
-        exclusive(store.folder / "load.lock", store.progress, "writing to this store"),
-        store.loaded() as loaded,
-    ):
+    with store.loaded() as loaded, store.writing():
         yield Scorer(model, loaded, read_history(store, loaded)), threshold
 
 

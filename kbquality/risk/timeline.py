@@ -34,8 +34,8 @@ class Timeline:
         return pd.Series(values[self.rows]).groupby(self._codes).cumsum().to_numpy()
 
     def starts_of(self, keys: Keys) -> Rows:
-        codes: Rows = self._subjects.get_indexer(pd.Index(keys)).astype(np.int64)
-        return codes << 32
+        starts: Rows = self._subjects.get_indexer(pd.Index(keys)).astype(np.int64) << 32
+        return starts
 
     def count_to(self, stamps: Rows) -> Rows:
         return self._stamps.searchsorted(stamps, "right")

@@ -110,6 +110,10 @@ class Archive:
         """Have the same file read again by the next load that names it."""
         self._db.execute("UPDATE sources SET fingerprint = NULL WHERE id = ?", (source_id,))
 
+    def forget_source(self, source_id: int) -> None:
+        """Its fragments stay loaded."""
+        self._db.execute("DELETE FROM sources WHERE id = ?", (source_id,))
+
     def stage(self, source_id: int, fragments: Iterable[Fragment]) -> None:
         insert = f"INSERT INTO fragments (source, {_COLUMNS}) VALUES (?{', ?' * len(Fragment._fields)})"
         self._db.executemany(insert, ((source_id, *fragment) for fragment in fragments))

@@ -27,6 +27,19 @@ class Problem(NamedTuple):
     text: str
 
 
+class Records(NamedTuple):
+    """What was parsed elsewhere, in place of a file."""
+
+    name: str
+    wiki: Wiki
+    parsed: Parsed
+    fingerprint: str
+    size: int = 0
+
+
+Input = InputFile | Records
+
+
 class _Place(NamedTuple):
     source: Source
     end: int | None  # in the uncompressed file; None when the file is done
@@ -57,7 +70,7 @@ class Reading:
         self._skip_bad = skip_bad
         self._progress = progress
 
-    def read(self, files: list[tuple[InputFile, Source]], workers: Workers) -> None:
+    def read(self, files: list[tuple[Input, Source]], workers: Workers) -> None:
         sizes = [file.size for file, _ in files]
         self._progress.stage("Reading", None if None in sizes else sum(filter(None, sizes)), "bytes")
         # Blocks reach the workers through a ring of files, which is cheaper than a pipe.
@@ -81,7 +94,11 @@ class Reading:
             raise KbqError(f"{text}. Nothing was loaded.{remedy if problem.salvageable else ''}")
         self.problems.append(Problem(source.id, text))
 
-    def _tasks(self, file: InputFile, source: Source, spool: Iterator[Path]) -> Iterator[tuple[object, ...]]:
+    def _tasks(self, file: Input, source: Source, spool: Iterator[Path]) -> Iterator[tuple[object, ...]]:
+        if isinstance(file, Records):
+            self._check_wiki(file.wiki, source)
+            yield _Place(source, None, 0), file.parsed, self._wanted
+            return
         position, ending = 0, Parsed()
         try:
             with open_file(file) as opened:

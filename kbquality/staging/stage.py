@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,13 +11,12 @@ import msgspec
 
 from kbquality.errors import BadInputError, KbqError
 from kbquality.progress import Progress
-from kbquality.sources.files import InputFile
 from kbquality.sources.filters import Wanted
 from kbquality.sources.records import Wiki
 from kbquality.staging import tables
 from kbquality.staging.archive import Archive, Source
 from kbquality.staging.batches import Batch, PageWork, build_batch
-from kbquality.staging.reading import Reading
+from kbquality.staging.reading import Input, Reading, Records
 from kbquality.staging.workers import Workers
 
 BATCH_REVISIONS = 4000
@@ -66,7 +65,7 @@ class Staging:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def stage(
-        self, files: list[InputFile], wanted: Wanted, skip_bad: bool, workers: int | None, progress: Progress
+        self, files: Sequence[Input], wanted: Wanted, skip_bad: bool, workers: int | None, progress: Progress
     ) -> StagedLoad | None:
         """Read and diff the files. None means that the store holds all that they do."""
         archive = self._archive
@@ -95,6 +94,9 @@ class Staging:
                 raise _nothing_read(files, reading, wanted)
             with archive.transaction():
                 load = self._accept(reading, new, wanted, pool, progress)
+                for file, source in sources:
+                    if isinstance(file, Records):
+                        archive.forget_source(source.id)
         if load is None:
             self.finish()
         return load
@@ -166,7 +168,7 @@ class Staging:
         return self._folder / f"batch-{number}"
 
 
-def _nothing_read(files: list[InputFile], reading: Reading, wanted: Wanted) -> KbqError:
+def _nothing_read(files: Sequence[Input], reading: Reading, wanted: Wanted) -> KbqError:
     if reading.problems:
         return KbqError(f"{reading.problems[0].text}. Nothing else can be read; mend it or fetch it again.")
     names = ", ".join(file.name for file in files[:3])

@@ -1,21 +1,19 @@
 """Label validation as in Heindorf et al.: a blind sample out, each label's precision back."""
 
-import json
 from statistics import NormalDist
 from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from kbquality.display import names_of
 from kbquality.errors import KbqError
 from kbquality.overview import REVERT_WINDOW
 from kbquality.store import StoreLike, as_store
 from kbquality.vandalism.cases import case_of
+from kbquality.vandalism.changes import read_changes
 from kbquality.vandalism.corpus import Corpus, Selection, open_corpus
 
 STRATA = ("rollback", "undo_restore", "other_revert", "unreverted")
-_MAX_CELL_CHARACTERS = 2000
 
 
 def draw_sample(
@@ -40,20 +38,9 @@ def draw_sample(
             raise KbqError(
                 "A sample needs edits with content that were reverted or are 30 days old, and there are none."
             )
-        versions = [version for change in changes for version in change["versions"]]
-        names = names_of(corpus.loaded, (each.get(key) for each in versions for key in ("property", "value")))
         counts = ", ".join(f"{len(each):,} {name}" for name, each in zip(STRATA, drawn, strict=True))
         corpus.store.progress.note(f"Drew {counts}.")
-    rows = [
-        (
-            case_of(change["revision_id"]),
-            change["page"],
-            *(_side(change, side, names) for side in ("removed", "added")),
-            "",
-        )
-        for change in (changes[i] for i in chance.permutation(len(changes)))
-    ]
-    return pd.DataFrame(rows, columns=["case", "page", "removed", "added", "verdict"])
+    return pd.DataFrame([changes[i] | {"verdict": ""} for i in chance.permutation(len(changes))])
 
 
 def validate_labels(*, store: StoreLike = None) -> pd.DataFrame:
@@ -101,27 +88,8 @@ def _draw(corpus: Corpus, shuffled: list[int], size: int) -> list[dict[str, Any]
     step = max(size, 1000)
     for start in range(0, len(shuffled), step):
         ids = shuffled[start : start + step]
-        changes = {row["revision_id"]: row for row in corpus.loaded.graph.rows("corpus/changes", ids=ids)}
-        found += [changes[each] for each in ids if each in changes]
+        changes = read_changes(corpus.loaded, ids)
+        found += [{"case": case_of(each)} | changes[each] for each in ids if each in changes]
         if len(found) >= size:
             break
     return found[:size]
-
-
-def _side(change: dict[str, Any], side: str, names: dict[str, str]) -> str:
-    versions = [each for each in change["versions"] if each["added"] == (side == "added")]
-    text = change[f"{side}_text"] or "\n".join(_in_words(version, names) for version in versions)
-    return text if len(text) <= _MAX_CELL_CHARACTERS else f"{text[:_MAX_CELL_CHARACTERS]}…"
-
-
-def _in_words(version: dict[str, Any], names: dict[str, str]) -> str:
-    if "kind" in version:
-        return f"{version['kind']} [{version['language']}]: {version['value']}"
-    extras = [] if version["rank"] == "normal" else [version["rank"]]
-    extras += [f"{key} {value}" for key, value in json.loads(version.get("detail", "{}")).items()]
-    qualifiers = json.loads(version.get("qualifiers", "{}"))
-    extras += [f"{name} = {each['value']}" for name, values in qualifiers.items() for each in values]
-    if version["reference_count"]:
-        extras.append(f"{version['reference_count']} reference(s)")
-    subject, value = (names.get(version[key], version[key]) for key in ("property", "value"))
-    return f"{subject}: {value}" + (f" ({', '.join(extras)})" if extras else "")

@@ -11,7 +11,6 @@ import pandas as pd
 
 from kbquality.errors import KbqError
 from kbquality.graph.state import marker, read_state
-from kbquality.locks import exclusive
 from kbquality.sources.saved_tables import converted, read_records
 from kbquality.store import StoreLike, as_store, refuse_foreign
 from kbquality.vandalism.cases import revision_of
@@ -62,9 +61,8 @@ def load_verdicts(
         raise KbqError(
             f'{path} holds no verdict. Fill its "verdict" column with vandalism, good faith or fine.'
         )
-    store.create()
     with (
-        exclusive(store.folder / "load.lock", store.progress, "loading into this store"),
+        store.writing(),
         store.connect() as graph,
     ):
         state = read_state(graph)

@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from kbquality.risk.arrays import Keys, Numbers, Rows, only, taken
 from kbquality.risk.edits import Edits
+from kbquality.risk.history import Profile
 from kbquality.risk.timeline import Seen
 
 # The marker of the standard warning templates, and the stems that most wikis use.
@@ -30,17 +31,19 @@ def blocks(edits: Edits, places: Rows) -> Numbers:
 
 
 def is_trusted(edits: Edits) -> Numbers:
+    if edits.stated:
+        return np.full(len(edits), _has_trust(edits.stated))
     history, accounts = edits.history, edits.history.accounts
     entries = history.once("groups", lambda: accounts.rights + accounts.profiles)
-    trusted = history.once(
-        "trusted", lambda: np.array([not _TRUSTED.isdisjoint(each.groups.split(",")) for each in entries])
-    )
+    trusted = history.once("trusted", lambda: np.array([_has_trust(each) for each in entries]))
     began = history.once("rights began", lambda: min((each.time for each in accounts.rights), default=np.inf))
     found = taken(trusted, history.logged("rights", entries).seen(edits.keys("user"), edits.places).last())
     return np.where(began < edits["time"], np.nan_to_num(found), found)
 
 
 def profile(edits: Edits, field: str) -> Numbers:
+    if edits.stated:
+        return np.full(len(edits), getattr(edits.stated, field), float)
     history, entries = edits.history, edits.history.accounts.profiles
     values = history.once(
         ("profile", field), lambda: np.array([getattr(each, field) for each in entries], float)
@@ -55,6 +58,10 @@ def talk_size(edits: Edits, places: Rows) -> Numbers:
 
 def talk_warnings(edits: Edits, since: Rows | None = None) -> Numbers:
     return _once_there_is_talk(edits, _warnings(edits).count(since))
+
+
+def _has_trust(profile: Profile) -> bool:
+    return not _TRUSTED.isdisjoint(profile.groups.split(","))
 
 
 def _warnings(edits: Edits) -> Seen:

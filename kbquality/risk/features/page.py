@@ -17,8 +17,14 @@ def _age(edits: Edits) -> Numbers:
     return edits.since(edits.earlier("page").first())
 
 
-def _growth(edits: Edits, since: Rows) -> Numbers:
-    return edits["size"] - np.where(edits["creates"], 0, edits.of(since, "size"))
+def _growth(edits: Edits, before: Numbers) -> Numbers:
+    return edits["size"] - np.where(edits["creates"], 0, before)
+
+
+def _run_growth(edits: Edits) -> Numbers:
+    return _growth(
+        edits, np.where(edits.run_start >= 0, edits.of(edits.before_run, "size"), edits.previous_size)
+    )
 
 
 def _previous_growth(edits: Edits) -> Numbers:
@@ -80,16 +86,14 @@ FEATURES = [
     revert_rate("group_risk", "group", "the page's class or category"),
     revert_rate("section_risk", "page section", "this section or kind of edit on the page"),
     column("size", "bytes of the page"),
-    Feature("size_change", "bytes gained", lambda e: _growth(e, e.previous)),
+    Feature("size_change", "bytes gained", lambda e: _growth(e, e.previous_size)),
     Feature(
         "size_ratio",
         "size after the edit over size before",
-        lambda e: (e["size"] + 1) / (e.of(e.previous, "size") + 1),
+        lambda e: (e["size"] + 1) / (e.previous_size + 1),
     ),
     Feature("run_length", "the editor's edits in a row here", _run_length),
-    Feature(
-        "run_size_change", "bytes gained over the editor's edits in a row", lambda e: _growth(e, e.before_run)
-    ),
+    Feature("run_size_change", "bytes gained over the editor's edits in a row", _run_growth),
     Feature("previous_ago", "time since the page's last edit", lambda e: e.since(e.previous), "seconds"),
     Feature(
         "previous_same_editor",

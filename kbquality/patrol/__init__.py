@@ -1,0 +1,1 @@
+"""Patrol: following a wiki, the review queue and the scoring service."""

@@ -1,0 +1,55 @@
+"""Revisions and accounts by id, as many at a time as the wiki allows."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from kbquality.remote.walk import WITH_CONTENT
+from kbquality.remote.wiki_api import WikiApi
+from kbquality.sources.api_records import Json, page_from, revision_from, revisions_in, seconds
+from kbquality.sources.records import Page, Revision
+
+_WITHOUT_CONTENT = WITH_CONTENT | {"rvprop": WITH_CONTENT["rvprop"].removesuffix("|content")}
+
+
+class Found(NamedTuple):
+    page: Page
+    revision: Revision
+    text: bytes = b""
+
+
+class Account(NamedTuple):
+    id: int
+    groups: str
+    edits: int | None
+    registered: int | None
+
+
+def fetch_revisions(api: WikiApi, ids: Iterable[int], content: bool = True) -> dict[int, Found]:
+    """Leaves out those that the wiki lacks."""
+    return {
+        given["revid"]: Found(page_from(holder, given, api.wiki), *revision_from(given))
+        for reply in _replies(api, WITH_CONTENT if content else _WITHOUT_CONTENT, "revids", ids)
+        for holder, given in revisions_in({"query": reply})
+    }
+
+
+def fetch_accounts(api: WikiApi, ids: Iterable[int]) -> list[Account]:
+    return [
+        Account(
+            user["userid"],
+            ",".join(sorted(user.get("groups", ()))),
+            user.get("editcount"),
+            seconds(user["registration"]) if user.get("registration") else None,
+        )
+        for reply in _replies(
+            api, {"list": "users", "usprop": "groups|editcount|registration"}, "ususerids", ids
+        )
+        for user in reply.get("users", ())
+        if "name" in user and "userid" in user
+    ]
+
+
+def _replies(api: WikiApi, parameters: dict[str, str], name: str, ids: Iterable[int]) -> Iterator[Json]:
+    listed = sorted(set(ids))
+    for start in range(0, len(listed), api.batch):
+        yield from api.query(parameters | {name: "|".join(map(str, listed[start : start + api.batch]))})
