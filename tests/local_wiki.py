@@ -94,7 +94,9 @@ class LocalWiki:
         client, tokens = self._client(by)
         self.now = self.now and self.now + 60
         token = tokens.get(f"{action}token", tokens["csrftoken"])
-        return self._post(client, action, {"X-Time": str(self.now)} if self.now else {}, token=token, **fields)
+        return self._post(
+            client, action, {"X-Time": str(self.now)} if self.now else {}, token=token, **fields
+        )
 
     def import_history(self, export):
         """Such as SimulatedWiki.write makes. It is faster than editing. Pages and revisions get new ids."""

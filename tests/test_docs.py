@@ -10,6 +10,8 @@ import typer
 import kbquality
 from kbquality.cli import app
 from kbquality.graph import queries
+from kbquality.risk.features import GROUPS
+from kbquality.risk.model import TEXT_FEATURES
 from kbquality.staging import tables
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -48,7 +50,17 @@ def generated():
         if table.label
     ]
     helps = [f"## {each.command_path}\n\n```\n{each.get_help()}\n```" for each in contexts()]
+    groups = {
+        title: [(f"`{each.name}`", each.sentence, "alone" * each.alone) for each in group]
+        for title, group in GROUPS.items()
+    }
+    learned = [(f"`{name}`", sentence, "alone") for name, sentence in TEXT_FEATURES.items()]
+    features = [
+        f"## {title}\n\n{markdown_table(['Name', 'Is', ''], listed)}"
+        for title, listed in ({"Worked out from the text in training": learned} | groups).items()
+    ]
     return {
+        ("features.md", "features"): "\n\n".join(features),
         ("graph.md", "questions"): markdown_table(["Name", "Question", "Parameters"], rows),
         ("graph.md", "properties"): "\n\n".join(properties),
         ("commands.md", "help"): "\n\n".join(helps),
