@@ -35,6 +35,7 @@ from patrolling import eventually, stream_reply
 from small_server import Reply, serving
 
 EDITS = 12_000
+WARM_UP = 10  # requests, in which Neo4j plans its queries
 
 
 def row(what: str, measured: str, target: str, is_met: bool) -> None:
@@ -130,7 +131,7 @@ def answering(name: str, store: Path) -> None:
         for what, path, bodies, target in (
             ("A stored revision's score", predict, [{"rev_id": each} for each in ids], 50),
             ("An unsaved edit's score", predict, [{"revision_data": unsaved}] * 50, 50),
-            ("A queue page of new cards", "/cards", [{"reviewer": str(each)} for each in range(60)], 200),
+            ("A queue page of new cards", "/cards", [{"reviewer": str(each)} for each in range(70)], 200),
             (
                 "One by class and editor",
                 "/cards",
@@ -141,8 +142,10 @@ def answering(name: str, store: Path) -> None:
             times = [
                 client.post(path, json=body).raise_for_status().elapsed.total_seconds() for body in bodies
             ]
-            slow = np.quantile(times, 0.95) * 1000
-            row(f"{what}, {name}", f"{slow:.0f} ms at the 95th percentile", f"{target} ms", slow < target)
+            slow = np.quantile(times[WARM_UP:], 0.95) * 1000
+            row(
+                f"{what}, {name}", f"{slow:.0f} ms; the first {times[0]:.1f} s", f"{target} ms", slow < target
+            )
 
 
 def from_edit_to_screen(model: Path) -> None:

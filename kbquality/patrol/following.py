@@ -82,7 +82,7 @@ def follow(
             raise KbqError(f'Another "kbq follow" is running on {store.folder}. One is enough.') from None
         cleanup.callback(Heartbeat.end, store)
         manners, asked = Manners(contact, store.progress), wiki_named(wiki) if wiki else Wiki()
-        with open_loader(store, asked) as loader:
+        with open_loader(store, Wiki() if content else asked) as loader:
             known, api = loader.staging.wiki.completed_by(asked), None
             if content or not known.database:
                 api = cleanup.enter_context(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from kbquality.risk.arrays import Keys, Numbers, Rows, keys_of, paired
 from kbquality.risk.timeline import Timeline
 
 _T = TypeVar("_T")
+_ROWS_A_SLICE = 200  # cost as much to copy as a slice does to make
 
 
 class Profile(NamedTuple):
@@ -57,14 +59,26 @@ class Columns:
         return made
 
 
+def _in_order(table: pa.Table) -> pa.Table:
+    """A table that is nearly in order is copied once, stretch by stretch."""
+    order = np.lexsort((table["id"].to_numpy(), table["time"].to_numpy()))
+    starts = np.flatnonzero(np.diff(order, prepend=-2) != 1)
+    if len(starts) * _ROWS_A_SLICE >= len(order):
+        return table.take(order).combine_chunks()
+    stretches = [table.slice(order[start], end - start) for start, end in pairwise([*starts, len(order)])]
+    return pa.concat_tables(stretches).combine_chunks()
+
+
 class History(Columns):
     def __init__(self, table: pa.Table, accounts: Accounts = Accounts()) -> None:
-        super().__init__(table.sort_by([("time", "ascending"), ("id", "ascending")]).combine_chunks())
+        super().__init__(_in_order(table))
         self.accounts = accounts
 
     def updated(self, table: pa.Table, accounts: Accounts) -> "History":
-        others = self.table.filter(pc.invert(pc.is_in(self.table["id"], table["id"].combine_chunks())))
-        return History(pa.concat_tables([others, table]), accounts)
+        replaced = np.sort(self.rows_of(table["id"].to_numpy()))
+        bounds = [-1, *replaced[replaced >= 0], len(self)]
+        others = [self.table.slice(start + 1, end - start - 1) for start, end in pairwise(bounds)]
+        return History(pa.concat_tables([*others, table]), accounts)
 
     def rows_of(self, ids: Numbers) -> Rows:
         order = self.once("by id", lambda: np.argsort(self["id"], kind="stable"))
