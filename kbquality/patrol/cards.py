@@ -1,5 +1,6 @@
 """What a reviewer is shown of a run of edits."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -12,9 +13,10 @@ from kbquality.patrol.station import Station
 from kbquality.reputation.records import figures, with_counts
 from kbquality.store import Loaded
 from kbquality.vandalism.cases import case_of
-from kbquality.vandalism.changes import read_changes
+from kbquality.vandalism.changes import Names, read_changes
 
-_REASONS_KEPT = 10_000
+_AUTOMATIC = re.compile(r"^/\* wb.*?\*/( \[\[Property:P\d+]]:)?")
+_KEPT = 10_000
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,9 @@ class Card:
 
 
 class Cards:
-    def __init__(self, station: Station) -> None:
-        self._station = station
+    def __init__(self, station: Station, more_names: Names) -> None:
+        self._station, self._more_names = station, more_names
+        self._records: dict[str, dict[str, Any]] = {}
         self._reasons: dict[tuple[int, float | None], list[str]] = {}
 
     def of(self, runs: list[list[int]]) -> list[Card]:
@@ -40,7 +43,7 @@ class Cards:
         edits = {row["id"]: row for row in loaded.graph.rows("patrol/edits", ids=ids)}
         listed = [found for run in runs if (found := [edits[each] for each in run if each in edits])]
         leads = [max(run, key=lambda edit: edit["score"] or 0) for run in listed]
-        changes, records = read_changes(loaded, ids), _records(loaded, leads)
+        changes, records = read_changes(loaded, ids, self._more_names), self._whole_records(loaded, leads)
         self._explain(leads)
         return [
             Card(
@@ -48,7 +51,10 @@ class Cards:
                 page=lead["page"],
                 changes=[
                     changes.get(edit["id"], {})
-                    | {"comment": edit["comment"], "time": datetime.fromtimestamp(edit["time"], UTC)}
+                    | {
+                        "comment": _comment(edit, edit["id"] in changes),
+                        "time": datetime.fromtimestamp(edit["time"], UTC),
+                    }
                     for edit in run
                 ],
                 lead=lead,
@@ -60,9 +66,24 @@ class Cards:
             for run, lead in zip(listed, leads, strict=True)
         ]
 
+    def blind(self, ids: list[int]) -> list[Card]:
+        changes = read_changes(self._station.loaded(), ids, self._more_names)
+        return [
+            Card([case_of(each)], changes.get(each, {}).get("page", ""), [changes.get(each, {})])
+            for each in ids
+        ]
+
+    def _whole_records(self, loaded: Loaded, edits: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+        """While reputation is being worked out its records are partial, so the last whole ones stand in."""
+        if before := loaded.graph.rows("reputation/whole"):
+            found = _records(loaded, edits)
+            if before == loaded.graph.rows("reputation/whole"):
+                self._records = (self._records if len(self._records) < _KEPT else {}) | found
+        return self._records
+
     def _explain(self, leads: list[dict[str, Any]]) -> None:
         """An edit that the server has not read yet gets its reasons at the next look."""
-        if len(self._reasons) > _REASONS_KEPT:
+        if len(self._reasons) > _KEPT:
             self._reasons = {}
         scorer, lacking = (
             self._station.scorer,
@@ -75,11 +96,10 @@ class Cards:
                 self._reasons |= zip(known, scorer.reasons(rows[rows >= 0]), strict=True)
 
 
-def blind_cards(loaded: Loaded, ids: list[int]) -> list[Card]:
-    changes = read_changes(loaded, ids)
-    return [
-        Card([case_of(each)], changes.get(each, {}).get("page", ""), [changes.get(each, {})]) for each in ids
-    ]
+def _comment(edit: dict[str, Any], is_shown: bool) -> str:
+    """Wikibase's own part only repeats the change."""
+    comment: str = edit["comment"] or ""
+    return _AUTOMATIC.sub("", comment) if edit["item"] and is_shown else comment
 
 
 def _keys(edit: dict[str, Any]) -> dict[str, str]:

@@ -21,6 +21,7 @@ from kbquality.patrol.reviewing import EDITOR_KINDS, Desk, Filters, Verdict
 from kbquality.patrol.station import Station
 from kbquality.reputation.blaming import blame
 from kbquality.reputation.ranking import Kind, explain_reputation, rank_reputation
+from kbquality.vandalism.changes import Names
 from kbquality.vandalism.verdicts import revision_id
 from kbquality.views import completeness
 from kbquality.views.completeness_plot import plot_svg
@@ -52,8 +53,8 @@ def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
     return HTMLResponse(_TEMPLATES.get_template(f"{template}.html").render(values), status)
 
 
-def page_routes(station: Station, token: str | None, verdicts: Counter) -> APIRouter:
-    routes, desk, store = APIRouter(include_in_schema=False), Desk(station), station.store
+def page_routes(station: Station, more_names: Names, token: str | None, verdicts: Counter) -> APIRouter:
+    routes, desk, store = APIRouter(include_in_schema=False), Desk(station, more_names), station.store
 
     @routes.get("/")
     def queue(request: Request) -> Response:

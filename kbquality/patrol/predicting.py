@@ -1,20 +1,17 @@
 """Scores for the API: of stored revisions, of others that the wiki has, and of unsaved edits."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 
 from kbquality.errors import KbqError, NoAnswerError, cause_of
-from kbquality.gathering import open_api
+from kbquality.patrol.asking import Asking
 from kbquality.patrol.station import Station
 from kbquality.remote.lookups import Found, fetch_accounts, fetch_revisions
-from kbquality.remote.manners import Manners, is_wikimedia
 from kbquality.remote.wiki_api import WikiApi
 from kbquality.risk.history import Profile
 from kbquality.risk.unsaved import outside_edit
-from kbquality.store import remembered_api
 
 
 class Unscorable(KbqError):
@@ -22,11 +19,8 @@ class Unscorable(KbqError):
 
 
 class Predictor:
-    def __init__(self, station: Station, wiki: str | None, contact: str | None) -> None:
-        self._station, self._wiki = station, wiki
-        self._manners = Manners(contact, waits=False)
-        self._api: WikiApi | None = None
-        self._one_at_a_time = threading.Lock()
+    def __init__(self, station: Station, asking: Asking) -> None:
+        self._station, self._asking = station, asking
 
     def scores(self, ids: list[int]) -> list[float]:
         station = self._station
@@ -71,16 +65,13 @@ class Predictor:
 
     @contextmanager
     def _opened(self, wanted: int) -> Iterator[WikiApi]:
-        state = self._station.loaded().state
-        folder = self._station.store.history_folder(state)
-        if not (self._wiki or remembered_api(folder) or is_wikimedia(state.wiki.url or "")):
+        if not self._asking.has_address:
             raise Unscorable(
                 f'Revision {wanted} is not in the store. Load it, or give "kbq serve" a --wiki to ask.'
             )
         try:
-            with self._one_at_a_time:
-                self._api = self._api or open_api(self._wiki, folder, state.wiki, self._manners)
-                yield self._api
+            with self._asking.api() as api:
+                yield api
         except KbqError as error:
             cause = cause_of(error)
             raise NoAnswerError(

@@ -10,9 +10,10 @@ from typing import Any, Literal
 from kbquality.arguments import entity_id, period
 from kbquality.classes.members import member_ids
 from kbquality.errors import KbqError
-from kbquality.patrol.cards import Card, Cards, blind_cards
+from kbquality.patrol.cards import Card, Cards
 from kbquality.patrol.station import Station
 from kbquality.vandalism.cases import revision_of
+from kbquality.vandalism.changes import Names
 from kbquality.vandalism.corpus import UNREGISTERED
 from kbquality.vandalism.validation import draw_sample
 
@@ -41,8 +42,8 @@ class _Reviewer:
 
 
 class Desk:
-    def __init__(self, station: Station) -> None:
-        self._station, self._cards = station, Cards(station)
+    def __init__(self, station: Station, more_names: Names) -> None:
+        self._station, self._cards = station, Cards(station, more_names)
         self._reviewers: dict[str, _Reviewer] = {}
         self._dealing = threading.Lock()
         self._members, self._sample = lru_cache(4)(self._read_members), lru_cache(4)(self._draw)
@@ -79,7 +80,7 @@ class Desk:
         loaded, drawn = self._station.loaded(), self._sample(size, seed)
         left = loaded.graph.rows("patrol/unjudged", ids=drawn)[0]["ids"]
         runs = self._dealt(reviewer, lambda taken: [[each] for each in left if each not in taken][:1])
-        return blind_cards(loaded, [run[0] for run in runs]), len(left), len(drawn)
+        return self._cards.blind([run[0] for run in runs]), len(left), len(drawn)
 
     def judge(self, ids: list[int], verdict: Verdict | None, blind: bool) -> None:
         """None takes the verdict back."""

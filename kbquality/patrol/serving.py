@@ -24,6 +24,7 @@ from prometheus_client import (
 
 from kbquality.errors import KbqError, NoAnswerError, cause_of
 from kbquality.outputs import Destination
+from kbquality.patrol.asking import Asking
 from kbquality.patrol.guard import Guard
 from kbquality.patrol.lift_wing import scoring_routes
 from kbquality.patrol.pace import Heartbeat
@@ -60,7 +61,7 @@ def serve(
         raise KbqError("KBQ_TOKEN must have 16 or more letters and digits, and no spaces.")
     station = Station(Store(given.folder, given.uri or "", SILENT), model)
     given.create()
-    app = Guard(_application(station, Predictor(station, wiki, contact), token), token)
+    app = Guard(_application(station, Asking(station, wiki, contact), token), token)
     server = uvicorn.Server(
         uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=3)
     )
@@ -92,7 +93,7 @@ def serve(
             station.stop()
 
 
-def _application(station: Station, predictor: Predictor, token: str | None) -> FastAPI:
+def _application(station: Station, asking: Asking, token: str | None) -> FastAPI:
     app = FastAPI(title="kbquality", version=version("kbquality"), docs_url=None, redoc_url=None)
     metrics = CollectorRegistry()
     timings = Histogram("kbq_request_seconds", "Time to answer.", ["route", "status"], registry=metrics)
@@ -101,8 +102,8 @@ def _application(station: Station, predictor: Predictor, token: str | None) -> F
     read_to = Gauge(
         "kbq_followed_timestamp_seconds", "The latest change that was followed.", registry=metrics
     )
-    app.include_router(scoring_routes(station, predictor))
-    app.include_router(page_routes(station, token, verdicts))
+    app.include_router(scoring_routes(station, Predictor(station, asking)))
+    app.include_router(page_routes(station, asking.names, token, verdicts))
     app.mount("/static", StaticFiles(packages=[("kbquality.patrol", "static")]))
 
     @app.get("/health")

@@ -1,4 +1,4 @@
-"""Revisions and accounts by id, as many at a time as the wiki allows."""
+"""Revisions, accounts and labels by id, as many at a time as the wiki allows."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -49,7 +49,18 @@ def fetch_accounts(api: WikiApi, ids: Iterable[int]) -> list[Account]:
     ]
 
 
-def _replies(api: WikiApi, parameters: dict[str, str], name: str, ids: Iterable[int]) -> Iterator[Json]:
-    listed = sorted(set(ids))
+def fetch_labels(api: WikiApi, ids: Iterable[str]) -> dict[str, str]:
+    """In the wiki's own language."""
+    titles = {api.entity_title(each): each for each in ids}
+    return {
+        titles[page["title"]]: labels[0]
+        for reply in _replies(api, {"prop": "entityterms", "wbetterms": "label"}, "titles", titles)
+        for page in reply.get("pages", ())
+        if page.get("title") in titles and (labels := page.get("entityterms", {}).get("label"))
+    }
+
+
+def _replies(api: WikiApi, parameters: dict[str, str], name: str, ids: Iterable[int | str]) -> Iterator[Json]:
+    listed = sorted(set(ids), key=str)
     for start in range(0, len(listed), api.batch):
         yield from api.query(parameters | {name: "|".join(map(str, listed[start : start + api.batch]))})

@@ -73,6 +73,7 @@ def _rebuild(graph: Graph, since: int, progress: Progress) -> None:
     progress.stage("Working out reputation (once after a load)")
     for index in ("index_keys", "index_kinds"):
         graph.write(f"reputation/{index}")
+    graph.write("reputation/rebuilding")
     graph.write("reputation/rewind", since=since)
     months = graph.rows("reputation/reverts_by_month", since=since)
     cores = os.cpu_count() or 1

@@ -1,19 +1,29 @@
 """What an edit removed and added, with labels in place of ids."""
 
 import json
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from kbquality.display import names_of
 from kbquality.store import Loaded
 
+Names = Callable[[Iterable[str]], dict[str, str]]
 _MAX_CELL_CHARACTERS = 2000
 
 
-def read_changes(loaded: Loaded, ids: list[int]) -> dict[int, dict[str, str]]:
-    """`page`, `removed` and `added` for each revision whose change is known."""
+def read_changes(
+    loaded: Loaded, ids: list[int], more_names: Names | None = None
+) -> dict[int, dict[str, str]]:
+    """`page`, `removed` and `added` for each revision whose change is known.
+
+    `more_names` is asked about the entities that have no label in the store.
+    """
     changes = loaded.graph.rows("corpus/changes", ids=ids)
     versions = [version for change in changes for version in change["versions"]]
-    names = names_of(loaded, (each.get(key) for each in versions for key in ("property", "value")))
+    properties = {each["property"]: each["property"] for each in versions if "property" in each}
+    names = properties | names_of(loaded, [*properties, *(each["value"] for each in versions)])
+    if more_names:
+        names |= more_names(key for key, name in names.items() if key == name)
     return {
         change["revision_id"]: {"page": change["page"]}
         | {side: _side(change, side, names) for side in ("removed", "added")}

@@ -5,6 +5,7 @@ import shutil
 import httpx
 import pytest
 from patrolling import eventually, running, served
+from small_server import Reply, serving
 from snapshots import rows
 
 import kbquality
@@ -109,6 +110,24 @@ def test_a_run_is_one_card_and_its_verdict_counts_in_reputation_and_training(wik
         assert risk() == pytest.approx(before)
         decide(client, [2], "fine")
         assert risk() < before
+
+
+def test_labels_that_the_store_lacks_are_asked_of_the_wiki(wiki, load, store):
+    wiki.item("Q1").edit("Ada", {"P17": "Q39"})
+    load()
+    labels = {"Property:P17": "country", "Q39": "Switzerland"}
+    reply = {
+        "general": {"generator": "MediaWiki 1.43", "wikiid": wiki.database},
+        "namespaces": [{"id": 120, "name": "Property", "defaultcontentmodel": "wikibase-property"}],
+        "pages": [{"title": title, "entityterms": {"label": [label]}} for title, label in labels.items()],
+    }
+    with (
+        serving(lambda _: Reply({"query": reply})) as api,
+        served(store, wiki=f"{api.url}/api.php") as client,
+    ):
+        assert eventually(
+            lambda: "country (P17): Switzerland (Q39)" in client.post("/cards", json={"reviewer": "a"}).text
+        )
 
 
 def test_the_blind_sample_hides_who_and_when(client, trained_store):
