@@ -13,7 +13,7 @@ import time
 from datetime import timedelta
 from pathlib import Path
 
-from load import KBQ, seconds
+from timing import KBQ, seconds
 
 import kbquality
 from kbquality.simulation.community import CLASS, simulate

@@ -56,11 +56,12 @@ from kbquality.sources.files import find_files
 from kbquality.sources.filters import Wanted
 from kbquality.staging.archive import Archive
 from kbquality.staging.stage import Staging
+from kbquality.staging.workers import Plan
 
 with tempfile.TemporaryDirectory() as name:
     staging = Staging(Archive(Path(name, "archive.sqlite")), Path(name, "staging"))
     wanted = Wanted(members_file=Path(sys.argv[2]))
-    print(staging.stage(find_files([sys.argv[1]]), wanted, False, None, SILENT).revisions)
+    print(staging.stage(find_files([sys.argv[1]]), wanted, False, Plan(), SILENT).revisions)
 """
 
 

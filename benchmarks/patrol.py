@@ -22,8 +22,8 @@ from pathlib import Path
 
 import httpx
 import numpy as np
-from load import KBQ, scratch_store, seconds
 from playwright.sync_api import sync_playwright
+from timing import KBQ, scratch_store, seconds
 
 import kbquality
 from kbquality.simulation.community import simulate

@@ -20,9 +20,9 @@ from pathlib import Path
 
 import psutil
 import rdflib
-from load import HISTORY, KBQ, python_megabytes, scratch_store, seconds
 from neo4j import GraphDatabase
 from rdflib_neo4j import HANDLE_VOCAB_URI_STRATEGY, Neo4jStore, Neo4jStoreConfig
+from timing import HISTORY, KBQ, python_megabytes, scratch_store, seconds
 
 import kbquality
 from kbquality.graph.server import RunningServer

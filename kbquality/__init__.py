@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kbquality.backups import backup as backup
+    from kbquality.backups import restore as restore
     from kbquality.classes.estimating import estimate_class as estimate_class
     from kbquality.classes.gaps import find_gaps as find_gaps
     from kbquality.classes.gaps import items_to_fix as items_to_fix
@@ -50,6 +52,7 @@ _HOMES = {
     "Progress": "progress",
     "Store": "store",
     "analyse_vandalism": "vandalism.analyses",
+    "backup": "backups",
     "blame": "reputation.blaming",
     "break_down": "classes.groups",
     "demo": "demonstration",
@@ -74,6 +77,7 @@ _HOMES = {
     "query": "querying",
     "rank_classes": "classes.groups",
     "rank_reputation": "reputation.ranking",
+    "restore": "backups",
     "revert_network": "exports.network",
     "safe_revisions": "risk.scoring",
     "save_curves": "views.risk",

@@ -11,6 +11,7 @@ from kbquality.errors import KbqError
 from kbquality.graph.listings import save_listing
 from kbquality.graph.state import read_state
 from kbquality.load_options import Request
+from kbquality.phrases import a_few
 from kbquality.remote.downloads import url_file
 from kbquality.remote.histories import Fetched, Fetcher, Plan
 from kbquality.remote.listing import Listing, digest, list_members, with_sample
@@ -207,5 +208,4 @@ def _cost(plan: Plan) -> str:
 
 
 def _some(titles: list[str]) -> str:
-    more = f" and {len(titles) - 5:,} more" if len(titles) > 5 else ""
-    return ", ".join(f'"{title}"' for title in titles[:5]) + more
+    return a_few([f'"{title}"' for title in titles], 5)

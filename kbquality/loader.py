@@ -18,6 +18,7 @@ from kbquality.sources.wikis import refuse_other_wiki
 from kbquality.staging.archive import Archive
 from kbquality.staging.reading import Input
 from kbquality.staging.stage import StagedLoad, Staging
+from kbquality.staging.workers import Plan
 from kbquality.store import Store, refuse_foreign
 
 # Below this, appending to a running server is done sooner than importing and restarting it.
@@ -30,8 +31,8 @@ class Loader:
         self.staging = Staging(archive, folder / "staging")
         self.done: list[StagedLoad] = []
 
-    def take(self, files: Sequence[Input], wanted: Wanted, skip_bad: bool, workers: int | None) -> None:
-        if staged := self.staging.stage(files, wanted, skip_bad, workers, self._store.progress):
+    def take(self, files: Sequence[Input], wanted: Wanted, skip_bad: bool, plan: Plan) -> None:
+        if staged := self.staging.stage(files, wanted, skip_bad, plan, self._store.progress):
             self.write(staged)
 
     def write(self, staged: StagedLoad) -> None:

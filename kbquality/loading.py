@@ -10,6 +10,8 @@ from kbquality.errors import KbqError
 from kbquality.load_options import LoadOptions, Source, request_of
 from kbquality.loader import open_loader
 from kbquality.overview import Status, status
+from kbquality.staging.scratch import checked_place
+from kbquality.staging.workers import Plan
 from kbquality.store import StoreLike, as_store
 
 
@@ -32,19 +34,24 @@ def load(
     store: StoreLike = None,
     skip_bad: bool = False,
     workers: int | None = None,
+    cluster: str | None = None,
+    staging: Source | None = None,
     **options: Unpack[LoadOptions],
 ) -> LoadResult:
     """Load files, folders, URLs or "-". The labels are up to date when it returns.
 
     `options` that name members, items or pages narrow the sources. With no source, those are fetched from
     the wiki. A file that cannot be read whole loads nothing, unless `skip_bad`. An interrupted load is
-    finished first.
+    finished first. `cluster` is a Dask scheduler, whose workers must all reach `staging`.
     """
     started, store, request = time.monotonic(), as_store(store), request_of(sources, options)
     if workers is not None and workers < 1:
         raise KbqError(f"--workers must be 1 or more, not {workers}.")
+    if cluster and workers:
+        raise KbqError("--cluster uses all of its workers. Leave out --workers.")
+    plan = Plan(workers, cluster, checked_place(staging) if staging else None)
     with open_loader(store, request.wanted.wiki) as loader:
-        take, done = partial(loader.take, skip_bad=skip_bad, workers=workers), loader.done
+        take, done = partial(loader.take, skip_bad=skip_bad, plan=plan), loader.done
         if request.needs_more_than_files:
             from kbquality.gathering import Gathering  # its libraries are slow to import
 

@@ -25,7 +25,7 @@ from kbquality.graph import kept_tables
 from kbquality.sources.files import find_files, open_file
 
 sys.path.append(str(Path(__file__).parents[1]))
-from load import KBQ, python_megabytes, scratch_store, seconds
+from timing import KBQ, python_megabytes, scratch_store, seconds
 
 
 def sample(name: str) -> list[dict]:

@@ -15,10 +15,11 @@ from kbquality.classes.reading import Reading
 from kbquality.classes.results import Scope
 from kbquality.classes.scope import about_of, store_scope
 from kbquality.classes.selection import Ids, Listed, Where, select
-from kbquality.classes.snapshot import HOW_TO_LOAD, INSTANCE_OF, SUBCLASS_OF, Row, Snapshot, descend
+from kbquality.classes.snapshot import HOW_TO_LOAD, Row, Snapshot, descend
 from kbquality.completeness.estimators import Protocol
 from kbquality.completeness.features import PUBLISHED_ESTIMATORS
 from kbquality.errors import KbqError
+from kbquality.sources.entity_ids import INSTANCE_OF, SUBCLASS_OF
 from kbquality.store import StoreLike, as_store
 
 NO_VALUE = "(none)"

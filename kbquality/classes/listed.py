@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from kbquality.classes.selection import Selection
-from kbquality.classes.snapshot import INSTANCE_OF, Snapshot, descend
+from kbquality.classes.snapshot import Snapshot, descend
 from kbquality.graph.listings import SavedListing, extend_listing, read_listing, saved_listings
 from kbquality.remote.listing import Holders, Listing, digest, with_subclasses, with_values
 from kbquality.remote.manners import Manners
 from kbquality.remote.sparql import Service
+from kbquality.sources.entity_ids import INSTANCE_OF
 
 MOST_LACKING = 0.1  # members without history count as seen once, and more would decide the verdict
 

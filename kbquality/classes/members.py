@@ -7,9 +7,10 @@ from kbquality.arguments import Moment
 from kbquality.classes.listed import StoredList, list_for
 from kbquality.classes.not_loaded import NotLoaded
 from kbquality.classes.selection import Selection, select
-from kbquality.classes.snapshot import HOW_TO_LOAD, INSTANCE_OF, Snapshot, descend
+from kbquality.classes.snapshot import HOW_TO_LOAD, Snapshot, descend
 from kbquality.errors import KbqError
 from kbquality.overview import unavailable
+from kbquality.sources.entity_ids import INSTANCE_OF
 from kbquality.store import Loaded
 
 

@@ -11,9 +11,9 @@ from typing import Any
 from kbquality.arguments import Moment, end_of
 from kbquality.errors import KbqError
 from kbquality.progress import SILENT, Progress
+from kbquality.sources.entity_ids import INSTANCE_OF, SUBCLASS_OF
 from kbquality.store import Loaded
 
-INSTANCE_OF, SUBCLASS_OF = "P31", "P279"
 HOW_TO_LOAD = 'Load the full history of the class\'s members with "kbq load FILE".'
 CHUNK = 20_000  # items a query: bounds the server's memory, and lets it use several cores
 

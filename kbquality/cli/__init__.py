@@ -14,9 +14,7 @@ from kbquality.cli import completeness, core, export, load, patrol, reputation, 
 from kbquality.cli.options import StoreOption, UriOption, end_progress
 from kbquality.errors import KbqError
 
-app = typer.Typer(
-    rich_markup_mode=None, pretty_exceptions_enable=False, add_completion=False, no_args_is_help=True
-)
+app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
 app.add_typer(load.app)
 app.add_typer(core.app)
 app.add_typer(completeness.app)

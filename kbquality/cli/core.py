@@ -1,4 +1,4 @@
-"""Commands about the store itself: demo, status, query, server and browser."""
+"""Commands about the store itself: demo, status, query, backup, restore, server and browser."""
 
 import json
 from enum import StrEnum
@@ -8,7 +8,15 @@ from typing import Annotated, Any
 import typer
 
 import kbquality
-from kbquality.cli.options import Format, FormatOption, StoreOption, UriOption, open_store, show
+from kbquality.cli.options import (
+    Format,
+    FormatOption,
+    StoreOption,
+    UriOption,
+    open_store,
+    report_written,
+    show,
+)
 from kbquality.errors import KbqError
 
 app = typer.Typer()
@@ -77,6 +85,28 @@ def _parameter(pair: str) -> tuple[str, Any]:
         return name, json.loads(value, parse_constant=str)
     except ValueError:
         return name, value
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The zip file to write.")],
+    store: StoreOption = None,
+) -> None:
+    """Write the store's graph, verdicts, history and models to one file."""
+    report_written(kbquality.backup(file, store=open_store(store, None)))
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help='What "kbq backup" wrote.')],
+    store: StoreOption = None,
+    output_format: FormatOption = Format.TABLE,
+) -> None:
+    """Fill a new store from a backup."""
+    from kbquality.views.overview import status_text
+
+    result = kbquality.restore(file, store=open_store(store, None))
+    show(output_format, result, text=lambda: status_text(result))
 
 
 class ServerAction(StrEnum):

@@ -1,12 +1,20 @@
 """Commands that write files: export and report."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import kbquality
-from kbquality.cli.options import AsOfOption, StoreOption, UriOption, end_progress, open_store, progress
+from kbquality.cli.options import (
+    AsOfOption,
+    StoreOption,
+    UriOption,
+    end_progress,
+    open_store,
+    progress,
+    report_written,
+)
 from kbquality.cli.vandalism import (
     BotsOption,
     ClassOption,
@@ -18,9 +26,6 @@ from kbquality.cli.vandalism import (
     selection,
 )
 
-if TYPE_CHECKING:
-    from kbquality.outputs import Exported
-
 app = typer.Typer()
 export = typer.Typer(no_args_is_help=True, help="Write files for other tools.")
 app.add_typer(export, name="export")
@@ -28,12 +33,6 @@ app.add_typer(export, name="export")
 FileArgument = Annotated[
     str, typer.Argument(metavar="[FILE]", help="Where to write. Default: standard output.")
 ]
-
-
-def _done(exported: "Exported") -> None:
-    end_progress()
-    if exported.files != ["-"]:
-        progress().note(f"Wrote {exported.count:,} {exported.unit} to {' and '.join(exported.files)}.")
 
 
 @export.command()
@@ -57,7 +56,7 @@ def corpus(
 ) -> None:
     """Write the labelled vandalism corpus, a row for each revision."""
     chosen = selection(class_id, since, until, bots, keep_bots, sandbox)
-    _done(
+    report_written(
         kbquality.export_corpus(
             file, file_format, store=open_store(store, uri), drop_wars=drop_wars, **chosen
         )
@@ -78,7 +77,9 @@ def features(
 ) -> None:
     """Write each edit's features and label. "kbq train" reads them from Parquet."""
     opened = open_store(store, uri)
-    _done(kbquality.export_features(file, file_format, store=opened, since=since, until=until, audit=audit))
+    report_written(
+        kbquality.export_features(file, file_format, store=opened, since=since, until=until, audit=audit)
+    )
 
 
 @export.command()
@@ -97,7 +98,7 @@ def triples(
 ) -> None:
     """Write the items as they stood at a date, as RDF."""
     opened = open_store(store, uri)
-    _done(
+    report_written(
         kbquality.export_triples(file, file_format, store=opened, as_of=as_of, class_id=class_id, full=full)
     )
 
@@ -112,7 +113,7 @@ def graph(
     uri: UriOption = None,
 ) -> None:
     """Write who reverted whom, as GraphML."""
-    _done(
+    report_written(
         kbquality.export_graph(
             file, store=open_store(store, uri), class_id=class_id, since=since, until=until
         )

@@ -94,6 +94,12 @@ def load(
     workers: Annotated[
         int | None, option("--workers", "N", "Processes to read with. Default: one a core.")
     ] = None,
+    cluster: Annotated[
+        str | None, option("--cluster", "ADDRESS", "Read and diff on this Dask scheduler's workers.")
+    ] = None,
+    staging: Annotated[
+        str | None, option("--staging", "DIR|URL", "A folder or s3:// address that they all reach.")
+    ] = None,
     store: StoreOption = None,
     uri: UriOption = None,
     output_format: FormatOption = Format.TABLE,
@@ -114,6 +120,8 @@ def load(
             store=open_store(store, uri),
             skip_bad=skip_bad,
             workers=workers,
+            cluster=cluster,
+            staging=staging,
             class_id=classes[0] if classes else None,
             where=where or (),
             direct=direct,

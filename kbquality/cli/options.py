@@ -11,6 +11,7 @@ import typer
 if TYPE_CHECKING:
     import pandas as pd
 
+    from kbquality.outputs import Exported
     from kbquality.store import Store
     from kbquality.views.terminal_progress import TerminalProgress
 
@@ -69,6 +70,12 @@ def open_store(folder: Path | None, uri: str | None) -> "Store":
     from kbquality.store import Store
 
     return Store(folder, uri, progress())
+
+
+def report_written(exported: "Exported") -> None:
+    end_progress()
+    if exported.files != ["-"]:
+        progress().note(f"Wrote {exported.count:,} {exported.unit} to {' and '.join(exported.files)}.")
 
 
 def show(

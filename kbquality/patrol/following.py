@@ -36,6 +36,7 @@ from kbquality.sources.filters import Wanted
 from kbquality.sources.records import Wiki
 from kbquality.sources.wikis import wiki_named
 from kbquality.staging.reading import Records
+from kbquality.staging.workers import Plan
 from kbquality.store import Store, StoreLike, as_store
 
 _T = TypeVar("_T")
@@ -206,7 +207,10 @@ class _Follower:
         with open_loader(self._store, self._wiki) as loader:
             if taken.parsed.pages or taken.parsed.events:
                 loader.take(
-                    [Records(FOLLOWED, self._wiki, taken.parsed, uuid.uuid4().hex)], self._wanted, True, 1
+                    [Records(FOLLOWED, self._wiki, taken.parsed, uuid.uuid4().hex)],
+                    self._wanted,
+                    True,
+                    Plan(1),
                 )
             for load in loader.done:
                 self._revisions += load.revisions

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import msgspec
 
@@ -55,8 +55,9 @@ class Heartbeat(msgspec.Struct):
 
     def save(self, store: Store) -> None:
         draft = store.folder / f".follow-{os.getpid()}"
-        draft.write_bytes(msgspec.json.encode(self))
-        draft.replace(store.folder / "follow.json")
+        with suppress(OSError):  # Windows refuses while the server reads it, and the next beat is soon
+            draft.write_bytes(msgspec.json.encode(self))
+            draft.replace(store.folder / "follow.json")
 
     @staticmethod
     def of(store: Store) -> "Heartbeat | None":

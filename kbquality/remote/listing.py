@@ -14,9 +14,9 @@ from kbquality.remote import sparql_rows
 from kbquality.remote.manners import Manners, host_of
 from kbquality.remote.sparql import ENTITY_ID, Service, endpoints_of
 from kbquality.remote.sparql_text import Query
+from kbquality.sources.entity_ids import INSTANCE_OF, SUBCLASS_OF
 from kbquality.sources.records import Wiki
 
-INSTANCE_OF, SUBCLASS_OF = "P31", "P279"
 SAMPLED_ABOVE = 10_000  # members, whose histories take about 50 minutes
 DEFAULT_SAMPLE = 2_000
 

@@ -56,7 +56,8 @@ class Curve:
 
     @cached_property
     def false_positives(self) -> Numbers:
-        return (self.flagged - self.hits) / float(self.flagged[-1] - self.hits[-1])
+        good: Numbers = self.flagged - self.hits
+        return np.asarray(good / good[-1])
 
     @property
     def roc_auc(self) -> float:

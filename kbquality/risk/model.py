@@ -196,6 +196,8 @@ class ModelFile:
 def load_model(path: Destination) -> Model:
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
+            if any(each.file_size > max(2**26, 100 * each.compress_size) for each in archive.infolist()):
+                raise ValueError("it unpacks to more than any model")
             fields = msgspec.json.decode(archive.read("card.json"))
             if fields["format"] > MODEL_FORMAT or {*fields["features"]} - {*FEATURES, *TEXT_FEATURES}:
                 raise KbqError(f"{path} is a model of a newer kbq. Upgrade kbquality, or train again.")

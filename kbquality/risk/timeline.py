@@ -38,7 +38,8 @@ class Timeline:
         return starts
 
     def count_to(self, stamps: Rows) -> Rows:
-        return self._stamps.searchsorted(stamps, "right")
+        counts: Rows = self._stamps.searchsorted(stamps, "right")
+        return counts
 
     @cached_property
     def weights(self) -> Numbers:

@@ -4,7 +4,8 @@ from kbquality.sources.filters import Wanted
 
 ENTITY_ID = r"[A-Z][1-9]\d*(?:-[FS][1-9]\d*)?"  # with a lexeme's forms and senses
 
-_NAMESPACES = {"Q": 0, "P": 120, "L": 146}
+INSTANCE_OF, SUBCLASS_OF = "P31", "P279"
+ENTITY_NAMESPACES = {"Q": 0, "P": 120, "L": 146}
 _TITLE_PREFIXES = {"P": "Property:", "L": "Lexeme:"}
 
 
@@ -20,5 +21,5 @@ def title_of(entity_id: str) -> str:
 def keeps_entity(wanted: Wanted, entity_id: str) -> bool:
     members, namespaces = wanted.members, wanted.namespaces
     return (members is None or entity_id in members) and (
-        namespaces is None or _NAMESPACES.get(entity_id[0]) in namespaces
+        namespaces is None or ENTITY_NAMESPACES.get(entity_id[0]) in namespaces
     )

@@ -2,9 +2,18 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
+from typing import Protocol
 
 from kbquality.sources.records import Wiki
+
+
+class NamedFile(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def read_bytes(self) -> bytes: ...
+
+    def __hash__(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -14,7 +23,7 @@ class Wanted:
     since: int | None = None  # seconds since 1970; both ends count
     until: int | None = None
     namespaces: frozenset[int] | None = None
-    members_file: Path | None = None  # named after its content
+    members_file: NamedFile | None = None  # named after its content
     wiki: Wiki = Wiki()  # noqa: RUF009 (frozen) of the store or of --wiki, for files that mix wikis or name none
     options: tuple[str, ...] = ()  # the filters as a user would type them, for the record
 
@@ -38,5 +47,5 @@ class Wanted:
 
 
 @lru_cache(maxsize=1)
-def _ids(path: Path) -> frozenset[str]:
-    return frozenset(path.read_text(encoding="utf-8").split())
+def _ids(file: NamedFile) -> frozenset[str]:
+    return frozenset(file.read_bytes().decode().split())

@@ -11,6 +11,7 @@ import pandas as pd
 from kbquality.arguments import entity_id
 from kbquality.errors import BadInputError, KbqError
 from kbquality.sources import list_cells
+from kbquality.sources.entity_ids import ENTITY_NAMESPACES, title_of
 from kbquality.sources.list_cells import digits, flag, number, spaced
 from kbquality.sources.records import UNKNOWN_PARENT, Page, Revision, Wiki
 from kbquality.sources.saved_tables import converted, read_times
@@ -47,7 +48,6 @@ COLUMNS = {
 
 _T = TypeVar("_T")
 _ENTITY_TITLE = re.compile(r"(?:Item:)?Q[1-9]\d*|(?:Property:)?P[1-9]\d*|(?:Lexeme:)?L[1-9]\d*")
-_ENTITY_NAMESPACES = {"Q": (0, ""), "P": (120, "Property:"), "L": (146, "Lexeme:")}
 _WIKIBASE_SUMMARY = r"/\* wb(?:set|create|remove|edit|merge|link)"
 
 
@@ -156,7 +156,7 @@ class _Rows:
         def page(page_id: int | None, title: str, namespace: int | None, entity: str | None) -> Page | None:
             title = spaced(title)
             if entity:
-                namespace, prefix = _ENTITY_NAMESPACES[entity[0]]
+                namespace, prefix = ENTITY_NAMESPACES[entity[0]], title_of(entity).removesuffix(entity)
                 return Page(page_id or 0, prefix + entity, namespace, entity)
             if not title:
                 return Page(page_id, f"#{page_id}", namespace or 0) if page_id else None

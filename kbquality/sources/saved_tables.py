@@ -23,6 +23,7 @@ File = str | os.PathLike[str]
 _T = TypeVar("_T")
 
 _SEPARATORS = (",", "\t", ";", "|", " ")
+_ALWAYS_READ_BYTES, _MOST_COMPRESSED = 64 * 2**20, 100
 _HEADER_WITHIN = 50  # rows
 _HEADER_CHARACTERS = 100_000  # below csv's limit for a cell, which a wrong separator could reach
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?!\d)(.*)")
@@ -156,7 +157,16 @@ def _year_first(cells: "pd.Series[str]", path: File) -> "pd.Series[str]":
 def _bytes(source: File | OpenFile, path: File) -> bytes:
     try:
         with nullcontext(source) if isinstance(source, OpenFile) else open_file(one_file(source)) as file:
-            return file.read()
+            pieces, size = [], 0
+            while piece := file.read(2**22):
+                pieces.append(piece)
+                if (size := size + len(piece)) > max(
+                    _ALWAYS_READ_BYTES, _MOST_COMPRESSED * (file.position or size)
+                ):
+                    raise KbqError(
+                        f"{path} unpacks to over {_MOST_COMPRESSED} times its size. Unpack it yourself."
+                    )
+            return b"".join(pieces)
     except BadInputError as problem:
         raise KbqError(f"{problem.in_file(str(path))}. Fetch it again.") from None
     except OSError as error:

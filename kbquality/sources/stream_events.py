@@ -8,6 +8,7 @@ from itertools import chain
 import msgspec
 
 from kbquality.errors import BadInputError
+from kbquality.phrases import a_few
 from kbquality.sources.blocks import MAX_RECORD_BYTES, Parsed, Ready, line_blocks
 from kbquality.sources.event_records import Event, decode_event, records_of
 from kbquality.sources.files import OpenFile
@@ -59,8 +60,7 @@ class EventReader:
 
 
 def _names(wikis: dict[Wiki, bool]) -> str:
-    names = sorted({wiki.database or wiki.name for wiki in wikis})
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    return a_few(sorted({wiki.database or wiki.name for wiki in wikis}))
 
 
 def _texts(file: OpenFile) -> Iterator[tuple[list[bytes], int]]:

@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from kbquality.errors import KbqError
+from kbquality.sources.entity_ids import ENTITY_NAMESPACES
 from kbquality.sources.records import Page, Wiki
 
 WIKIDATA = Wiki("wikidatawiki", url="https://www.wikidata.org", language="en")
@@ -20,7 +21,6 @@ _DATABASE = re.compile(rf"(simple|[a-z]{{2,3}}(?:_[a-z]+)*)(wiki|{_FAMILIES})")
 _HOST = re.compile(rf"([a-z-]+)(?:\.m)?\.(?:(wiki)pedia|({_FAMILIES}))\.org")
 _ENTITY_TITLE = re.compile(r"(?:[^:]+:)?([QPL][1-9]\d*)")
 _ENTITY_MODELS = {"wikibase-item", "wikibase-property", "wikibase-lexeme"}
-_WIKIDATA_ENTITY_NAMESPACES = {0, 120, 146}
 
 
 def wiki_of_database(database: str) -> Wiki:
@@ -64,6 +64,6 @@ def page_of(wiki: Wiki, page_id: int | None, title: str, namespace: int, model: 
     """`title` has its namespace's prefix. Without a content model, only Wikidata's pages are entities."""
     entity = _ENTITY_TITLE.fullmatch(title)
     is_entity = model in _ENTITY_MODELS or (
-        wiki.host == WIKIDATA.host and namespace in _WIKIDATA_ENTITY_NAMESPACES
+        wiki.host == WIKIDATA.host and namespace in ENTITY_NAMESPACES.values()
     )
     return Page(page_id or 0, title, namespace, entity[1] if entity and is_entity else None)

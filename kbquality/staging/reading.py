@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import cycle
-from pathlib import Path
 from typing import NamedTuple
 
 from kbquality.errors import BadInputError, KbqError
@@ -17,6 +16,7 @@ from kbquality.sources.records import Wiki
 from kbquality.staging.archive import Archive, Source
 from kbquality.staging.filtering import narrowed
 from kbquality.staging.fragments import Fragment, pack, pack_entity, pack_events
+from kbquality.staging.scratch import Scratch
 from kbquality.staging.workers import Workers
 
 CHECKPOINT_SECONDS = 3.0
@@ -47,7 +47,8 @@ class _Place(NamedTuple):
 
 
 class _Spooled(NamedTuple):
-    path: Path
+    scratch: Scratch
+    name: str
     size: int
     parse: Callable[[bytes, Wanted], Parsed]
 
@@ -60,13 +61,13 @@ class _Packed(NamedTuple):
 
 class Reading:
     def __init__(
-        self, archive: Archive, spool: Path, wanted: Wanted, skip_bad: bool, progress: Progress
+        self, archive: Archive, scratch: Scratch, wanted: Wanted, skip_bad: bool, progress: Progress
     ) -> None:
         self.wiki = wanted.wiki
         self._wanted = wanted
         self.problems: list[Problem] = []
         self._archive = archive
-        self._spool = spool
+        self._scratch = scratch
         self._skip_bad = skip_bad
         self._progress = progress
 
@@ -74,7 +75,7 @@ class Reading:
         sizes = [file.size for file, _ in files]
         self._progress.stage("Reading", None if None in sizes else sum(filter(None, sizes)), "bytes")
         # Blocks reach the workers through a ring of files, which is cheaper than a pipe.
-        spool = cycle(self._spool / f"block-{number}" for number in range(workers.in_flight + 1))
+        spool = cycle(f"block-{number}" for number in range(workers.in_flight + 1))
         results = workers.map(_pack_block, (task for each in files for task in self._tasks(*each, spool)))
         done = False
         while not done:
@@ -94,7 +95,7 @@ class Reading:
             raise KbqError(f"{text}. Nothing was loaded.{remedy if problem.salvageable else ''}")
         self.problems.append(Problem(source.id, text))
 
-    def _tasks(self, file: Input, source: Source, spool: Iterator[Path]) -> Iterator[tuple[object, ...]]:
+    def _tasks(self, file: Input, source: Source, spool: Iterator[str]) -> Iterator[tuple[object, ...]]:
         if isinstance(file, Records):
             self._check_wiki(file.wiki, source)
             yield _Place(source, None, 0), file.parsed, self._wanted
@@ -112,7 +113,9 @@ class Reading:
                         if isinstance(block, Ready):
                             yield place, block.parsed, wanted
                         else:
-                            yield place, _Spooled(*_spooled(block.parts, next(spool)), block.parse), wanted
+                            self._scratch.overwrite(name := next(spool), block.parts)
+                            size = sum(map(len, block.parts))
+                            yield place, _Spooled(self._scratch, name, size, block.parse), wanted
         except BadInputError as problem:
             ending = Parsed(problems=[problem])
         yield _Place(source, None, (file.size or position) - position), ending, self._wanted
@@ -137,17 +140,9 @@ class Reading:
         self._progress.advance(compressed_bytes, sum(fragment.revisions for fragment in packed.fragments))
 
 
-def _spooled(parts: tuple[bytes | memoryview, ...], path: Path) -> tuple[Path, int]:
-    path.touch()
-    with path.open("r+b") as file:  # overwriting in place reuses the pages that the system has cached
-        file.writelines(parts)
-        return path, file.tell()
-
-
 def _pack_block(place: _Place, block: _Spooled | Parsed, wanted: Wanted) -> _Packed:
     if isinstance(block, _Spooled):
-        with block.path.open("rb") as file:
-            block = block.parse(file.read(block.size), wanted)
+        block = block.parse(block.scratch.read(block.name, block.size), wanted)
     parsed = narrowed(block, wanted)
     fragments = [*map(pack, parsed.pages), *map(pack_entity, parsed.entities)]
     if parsed.events:

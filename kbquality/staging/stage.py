@@ -1,9 +1,9 @@
 """From files to batches on disk that are ready for the graph. A failure leaves the loaded data as it was."""
 
-import os
-import shutil
+import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +17,8 @@ from kbquality.staging import tables
 from kbquality.staging.archive import Archive, Source
 from kbquality.staging.batches import Batch, PageWork, build_batch
 from kbquality.staging.reading import Input, Reading, Records
-from kbquality.staging.workers import Workers
+from kbquality.staging.scratch import Folder, Kept, Scratch, scratch_at
+from kbquality.staging.workers import Plan, Workers
 
 BATCH_REVISIONS = 4000
 _BATCH_TEXT_BYTES = 256 * 2**20
@@ -49,6 +50,7 @@ class Staging:
     def __init__(self, archive: Archive, folder: Path) -> None:
         self._archive = archive
         self._folder = folder
+        self._scratch = self._scratch_at(archive.fact("staged_at", str))
 
     @property
     def wiki(self) -> Wiki:
@@ -58,34 +60,39 @@ class Staging:
         return self._archive.fact("unfinished", StagedLoad)  # type: ignore[no-any-return]
 
     def batch(self, number: int) -> Batch:
-        return msgspec.msgpack.decode(self._batch_path(number).read_bytes(), type=Batch)
+        return msgspec.msgpack.decode(self._scratch.read(f"batch-{number}"), type=Batch)
 
     def finish(self) -> None:
         self._archive.set_fact("unfinished", None)
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._move_to(None)
+        self._scratch.clear()
 
     def stage(
-        self, files: Sequence[Input], wanted: Wanted, skip_bad: bool, workers: int | None, progress: Progress
+        self, files: Sequence[Input], wanted: Wanted, skip_bad: bool, plan: Plan, progress: Progress
     ) -> StagedLoad | None:
         """Read and diff the files. None means that the store holds all that they do."""
         archive = self._archive
         sources = [(file, archive.source(file.fingerprint + wanted.fingerprint, file.name)) for file in files]
         new = {source.id: source for _, source in sources if source.state != "loaded"}
+        self._move_to(plan.staging)
         self._drop_other_attempts(new)
         if not new:
             return None
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self._scratch.create()
         resumed = any(source.state == "read" or source.read_bytes for source in new.values())
         if resumed:
             progress.note("Resuming where the last load of these files stopped.")
         wiki = (archive.fact("staged_wiki", Wiki) or Wiki()) if resumed else self.wiki
         wanted = replace(wanted, wiki=wiki.completed_by(wanted.wiki))
-        reading = Reading(archive, self._folder, wanted, skip_bad, progress)
+        if members := wanted.members_file:
+            self._scratch.keep(members.name, members.read_bytes())
+            wanted = replace(wanted, members_file=Kept(self._scratch, members.name))
+        reading = Reading(archive, self._scratch, wanted, skip_bad, progress)
         small = (
             all(file.size is not None for file in files)
             and sum(f.size or 0 for f in files) < _SMALL_INPUT_BYTES
         )
-        with Workers(workers or (1 if small else None)) as pool:
+        with Workers(plan._replace(count=plan.count or (1 if small else None)), self._scratch) as pool:
             reading.read([each for each in sources if each[1].state == "reading"], pool)
             if not archive.staged_weight():
                 with archive.transaction():
@@ -109,7 +116,7 @@ class Staging:
             # Batches are good only for the very files that they were built from.
             is_same = self._archive.fact("attempt", list[int]) == sorted(wanted)
             if not is_same or any(source.state != "read" for source in wanted.values()):
-                shutil.rmtree(self._folder, ignore_errors=True)
+                self._scratch.clear()
             self._archive.set_fact("attempt", sorted(wanted))
 
     def _accept(
@@ -119,7 +126,7 @@ class Staging:
         weight = archive.staged_weight()
         progress.stage("Comparing revisions", weight, "revisions")
         tasks = (
-            (pages, reading.wiki, self._batch_path(number))
+            (pages, reading.wiki, self._scratch, f"batch-{number}")
             for number, pages in enumerate(_grouped(archive.staged_work()))
         )
         counts, times, batches, rewriting, merging = Counter[str](), [], 0, [], []
@@ -164,8 +171,17 @@ class Staging:
             archive.set_fact(name, value)
         return load
 
-    def _batch_path(self, number: int) -> Path:
-        return self._folder / f"batch-{number}"
+    def _move_to(self, place: str | None) -> None:
+        """The archive notes the place, as an interrupted load is finished from there."""
+        if place != self._archive.fact("staged_at", str):
+            with suppress(KbqError):  # an address that was mistyped holds nothing
+                self._scratch.clear()
+            self._archive.set_fact("staged_as", f"kbq-{uuid.uuid4().hex}")
+            self._archive.set_fact("staged_at", place)
+            self._scratch = self._scratch_at(place)
+
+    def _scratch_at(self, place: str | None) -> Scratch:
+        return scratch_at(place, self._archive.fact("staged_as", str)) if place else Folder(self._folder)
 
 
 def _nothing_read(files: Sequence[Input], reading: Reading, wanted: Wanted) -> KbqError:
@@ -191,18 +207,13 @@ def _grouped(pages: Iterator[PageWork]) -> Iterator[list[PageWork]]:
         yield group
 
 
-def _build_to_disk(pages: list[PageWork], wiki: Wiki, path: Path) -> tuple[Batch, int]:
+def _build_to_disk(pages: list[PageWork], wiki: Wiki, scratch: Scratch, name: str) -> tuple[Batch, int]:
     """Return the batch less its bulk, and how many staged revisions it covers."""
     fragments = [held.id for work in pages for held in work.staged]
-    batch = msgspec.msgpack.decode(path.read_bytes(), type=Batch) if path.exists() else None
+    batch = msgspec.msgpack.decode(scratch.read(name), type=Batch) if scratch.exists(name) else None
     if batch is None or batch.built_from != fragments:  # the last attempt may have grouped pages otherwise
         batch = msgspec.structs.replace(build_batch(pages, wiki), built_from=fragments)
-        draft = path.with_suffix(f".{os.getpid()}")
-        with draft.open("wb") as file:
-            file.write(msgspec.msgpack.encode(batch))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        scratch.keep(name, msgspec.msgpack.encode(batch))
     revisions = sum(held.fragment.weight for work in pages for held in work.staged)
     return msgspec.structs.replace(
         batch, parquet=dict.fromkeys(batch.parquet, b""), new_fragments=[]

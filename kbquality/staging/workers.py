@@ -1,4 +1,4 @@
-"""Runs tasks on every core, in order, with only a few in flight."""
+"""Runs tasks on every core or on a cluster, in order, with only a few in flight."""
 
 import gc
 import os
@@ -8,28 +8,40 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from typing import Any, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import loky
 import psutil
 
 from kbquality.errors import KbqError
+from kbquality.staging.cluster import Cluster
+from kbquality.staging.scratch import Scratch
 
 Result = TypeVar("Result")
+
+
+class Plan(NamedTuple):
+    """Where a load's work is done."""
+
+    count: int | None = None
+    cluster: str | None = None  # the address of a Dask scheduler
+    staging: str | None = None  # a folder or s3:// address, in place of the store's own
 
 
 class Workers:
     """With one worker, tasks run in this process."""
 
-    def __init__(self, count: int | None = None) -> None:
-        self.count: int = count or loky.cpu_count()
-        self.in_flight = self.count * 3
-        # Unlike multiprocessing, loky does not run the user's script again in each worker.
-        self._pool = (
-            loky.ProcessPoolExecutor(self.count, initializer=_prepare, initargs=(os.getpid(),))
-            if self.count > 1
-            else None
-        )
+    def __init__(self, plan: Plan, scratch: Scratch) -> None:
+        count: int = plan.count or loky.cpu_count()
+        self._pool: Any = None
+        self._failures: tuple[type[BaseException], ...] = (BrokenExecutor,)
+        if plan.cluster:
+            self._pool = Cluster(plan.cluster, scratch)
+            count, self._failures = self._pool.threads, self._pool.failures
+        elif count > 1:
+            # Unlike multiprocessing, loky does not run the user's script again in each worker.
+            self._pool = loky.ProcessPoolExecutor(count, initializer=_prepare, initargs=(os.getpid(),))
+        self.in_flight = count * 3
 
     def __enter__(self) -> Self:
         return self
@@ -50,7 +62,7 @@ class Workers:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
-        except BrokenExecutor as error:
+        except self._failures as error:
             raise KbqError(
                 "A worker process died, perhaps for lack of memory. Run the load again, with fewer --workers."
             ) from error

@@ -17,6 +17,7 @@ from kbquality.errors import KbqError
 from kbquality.graph.kept_tables import KeptTables
 from kbquality.graph.queries import named
 from kbquality.overview import REVERT_WINDOW, unavailable
+from kbquality.phrases import a_few
 from kbquality.sources.saved_tables import read_table
 from kbquality.store import Loaded, Store, StoreLike, as_store
 
@@ -78,10 +79,8 @@ class Corpus:
 
     def note_unworded(self, consequence: str) -> None:
         if pages := self.unworded:
-            more = f" and {len(pages) - 3:,} more" if len(pages) > 3 else ""
             self.store.progress.note(
-                f"Rollbacks cannot be told on {', '.join(pages[:3])}{more}, for lack of edit summaries. "
-                + consequence
+                f"Rollbacks cannot be told on {a_few(pages)}, for lack of edit summaries. " + consequence
             )
 
     def leave_out_unworded(self) -> None:

@@ -101,3 +101,8 @@ def test_neo4j_browser_shows_a_result_and_a_styled_picture(store, export, kbq, b
     picture = run((queries.FOLDER / "questions/vandal_trail.cypher").read_text())
     expect(picture.locator('circle[fill="#D55E00"]').first).to_be_attached(timeout=60_000)
     expect(picture.locator("g.node", has_text="Mallory")).to_have_count(1)
+
+
+def test_a_shell_completes_commands(store, kbq):
+    asked = {"_KBQ_COMPLETE": "complete_bash", "COMP_WORDS": "kbq re", "COMP_CWORD": "1"}
+    assert set(kbq(store, env=asked).stdout.split()) == {"report", "reputation", "restore"}
