@@ -1,5 +1,5 @@
 # Build from the top of the clone: docker build -f docker/Dockerfile -t kbquality .
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 # LightGBM needs OpenMP.
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*

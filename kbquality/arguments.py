@@ -61,7 +61,7 @@ def _span(moment: Moment) -> tuple[datetime, datetime]:
         days = 1 if found[3] else 31 if found[2] else 366
         after = start + timedelta(days)
         return start, (after if found[3] else after.replace(day=1)) - timedelta(seconds=1)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise KbqError(
             f'"{text}" is not a date. Write it like 2019, 2019-08, 2019-08-31 or 2019-08-31T12:00.'
         ) from None

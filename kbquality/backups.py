@@ -56,7 +56,7 @@ def restore(path: Destination, *, store: StoreLike = None) -> Status:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             check_format(int(json.loads(archive.read("store.json"))["format"]), f"The backup {path}")
             _unpack(archive, store)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError):
+    except zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError:
         raise KbqError(f'{path} is not a file that "kbq backup" wrote, or it is damaged.') from None
     return status(store=store)
 

@@ -125,7 +125,7 @@ class Store:
             return False
         try:
             found = int(json.loads((self.folder / "store.json").read_bytes())["format"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise KbqError(
                 f"{self.folder / 'store.json'} is not kbq's. Give --store another folder."
             ) from None

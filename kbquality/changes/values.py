@@ -32,7 +32,7 @@ def snak_value(snak: dict[str, Any]) -> Value:
     try:
         if known := _known_value(kind, raw):
             return known
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except KeyError, TypeError, ValueError, AttributeError:
         pass  # old revisions hold invalid values, which are kept as they are
     return Value(
         str(kind), raw if isinstance(raw, str) else msgspec.json.encode(raw, order="sorted").decode()

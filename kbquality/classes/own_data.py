@@ -33,7 +33,7 @@ _NOT_THE_PAPERS = (
 
 @dataclass(frozen=True)
 class _Periods:
-    numbers: "pd.Series[int]"
+    numbers: pd.Series[int]
     days: int
     start: Callable[[int], date] | None = None
 
@@ -138,7 +138,7 @@ def _periods(table: pd.DataFrame, name: str, days: int | None, as_of: Moment | N
     )
 
 
-def _seconds(cells: "pd.Series[str]", name: str, as_of: Moment | None) -> "pd.Series[int]":
+def _seconds(cells: pd.Series[str], name: str, as_of: Moment | None) -> pd.Series[int]:
     seconds = read_times(cells, name).dt.as_unit("s").astype(np.int64)
     if as_of:
         seconds = seconds[seconds <= end_of(as_of).timestamp()]

@@ -185,7 +185,7 @@ def _keywords(given: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _show_estimate(result: "ClassEstimate", plot: Path | None, output_format: Format) -> None:
+def _show_estimate(result: ClassEstimate, plot: Path | None, output_format: Format) -> None:
     from kbquality.views.completeness import estimate_text
 
     if plot:
@@ -197,7 +197,7 @@ def _show_estimate(result: "ClassEstimate", plot: Path | None, output_format: Fo
         _note_scope(f"{result.title}: {result.verdict}. {result.scope.text}", output_format)
 
 
-def _show_ranking(ranking: "Ranking", limit: int | None, output_format: Format) -> None:
+def _show_ranking(ranking: Ranking, limit: int | None, output_format: Format) -> None:
     from kbquality.views.completeness import ranking_text
 
     show(output_format, ranking.rows.iloc[:limit], text=lambda: ranking_text(ranking, limit))

@@ -55,7 +55,7 @@ ContactOption = Annotated[
 
 
 @cache
-def progress() -> "TerminalProgress":
+def progress() -> TerminalProgress:
     from kbquality.views.terminal_progress import TerminalProgress
 
     return TerminalProgress()
@@ -66,13 +66,13 @@ def end_progress() -> None:
         progress().close()
 
 
-def open_store(folder: Path | None, uri: str | None) -> "Store":
+def open_store(folder: Path | None, uri: str | None) -> Store:
     from kbquality.store import Store
 
     return Store(folder, uri, progress())
 
 
-def report_written(exported: "Exported") -> None:
+def report_written(exported: Exported) -> None:
     end_progress()
     if exported.files != ["-"]:
         progress().note(f"Wrote {exported.count:,} {exported.unit} to {' and '.join(exported.files)}.")
@@ -81,7 +81,7 @@ def report_written(exported: "Exported") -> None:
 def show(
     output_format: Format,
     data: object,
-    rows: "pd.DataFrame | None" = None,
+    rows: pd.DataFrame | None = None,
     text: Callable[[], str] | None = None,
 ) -> None:
     from kbquality.views import output

@@ -58,7 +58,7 @@ def selection(
     bots: Path | None,
     keep_bots: bool,
     sandbox: list[str] | None,
-) -> "Selection":
+) -> Selection:
     if bots and keep_bots:
         raise KbqError("Pass --bots or --keep-bots, not both.")
     return {

@@ -112,7 +112,7 @@ def assess_sightings(
     end = sightings.periods.max(initial=np.iinfo(np.int32).min if last_period is None else last_period)
     is_recent = sightings.periods > end - periods_per_year
     seen, recent = round(new.sum()), round(new[is_recent].sum())
-    seen_again = sightings.scaled(imported[sightings.member[sightings.times == 2]].sum())
+    seen_again = sightings.scaled(int(imported[sightings.member[sightings.times == 2]].sum()))
     evidence = Evidence(
         seen=seen,
         mentioned=sightings.scaled(sightings.observed),
@@ -144,7 +144,7 @@ def assess_sightings(
         explanation=explanation,
         recommended=recommended,
         estimates=estimates,
-        imported=sightings.scaled(imported.sum()),
+        imported=sightings.scaled(int(imported.sum())),
         imports=notable_imports(sightings, imported),
         columns=dict(zip(_COUNT_COLUMNS + _SIZE_COLUMNS, columns, strict=True)),
         sampled=sightings.drawn or None,

@@ -172,7 +172,7 @@ class Frequencies:
         """Gamma squared at each moment: 0 when every member is as likely to be seen as any other."""
         return _variation(_ratio(_good_turing(self._sums), self._sums.a), self._sums.s, self._sums.n)
 
-    def last(self) -> "Frequencies":
+    def last(self) -> Frequencies:
         return Frequencies(self.counts[-1:], self.periods[-1:], self.protocol, self.scale)
 
     def sizes(self, estimator: str) -> Floats:

@@ -39,7 +39,7 @@ class Model:
     trees: dict[str, Trees]
 
     @classmethod
-    def parse(cls, text: str) -> "Model":
+    def parse(cls, text: str) -> Model:
         stored = json.loads(text)
         trees = {
             name: Trees(**{field: np.array(values) for field, values in fields.items()})

@@ -35,7 +35,7 @@ class Origins(NamedTuple):
     bot: Flags
 
     @classmethod
-    def read(cls, members: pd.DataFrame) -> "Origins":
+    def read(cls, members: pd.DataFrame) -> Origins:
         known = members.reindex(columns=list(cls._fields))
         return cls(
             known["creator"].factorize()[0],
@@ -44,7 +44,7 @@ class Origins(NamedTuple):
             known["bot"].to_numpy(dtype=bool, na_value=False),
         )
 
-    def of(self, group: Ints) -> "Origins":
+    def of(self, group: Ints) -> Origins:
         return Origins(self.creator[group], self.created[group], self.batch[group], self.bot[group])
 
 

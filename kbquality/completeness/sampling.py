@@ -56,7 +56,7 @@ def lowest_sor(frequencies: Frequencies) -> Floats:
     counts = np.pad(counts, ((0, 0), (0, len(times) - counts.shape[1])))
     filled = np.where(times <= periods[:, None], np.maximum(counts, _TRACE), 0)
     low = Frequencies(filled, periods, frequencies.protocol, frequencies.scale).intervals(["sor"])[1, 0]
-    return np.where(frequencies.recaptured > 0, low, np.inf)
+    return np.asarray(np.where(frequencies.recaptured > 0, low, np.inf))
 
 
 def at_most(count: float, sightings: Sightings) -> float:

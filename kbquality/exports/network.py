@@ -9,7 +9,7 @@ from kbquality.store import StoreLike
 from kbquality.vandalism.corpus import Selection, open_corpus
 
 
-def revert_network(*, store: StoreLike = None, **selection: Unpack[Selection]) -> "networkx.DiGraph[str]":
+def revert_network(*, store: StoreLike = None, **selection: Unpack[Selection]) -> networkx.DiGraph[str]:
     """Editors, with an edge from each to those whom they reverted. Its `weight` counts the reverts."""
     with open_corpus(store, **selection) as corpus:
         reverts = corpus.table("corpus/reverts")

@@ -1,7 +1,6 @@
 """`write_report`: gathers the three analyses for one HTML file."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from kbquality.classes.estimating import estimate_class
 from kbquality.classes.gaps import find_gaps
@@ -15,14 +14,12 @@ from kbquality.store import StoreLike, as_store
 from kbquality.vandalism.analyses import Label, analyse_vandalism
 from kbquality.views.report import ROWS, Findings, report_html
 
-_T = TypeVar("_T")
-
 
 def write_report(path: Destination, *, store: StoreLike = None, class_id: str | None = None) -> Exported:
     """Completeness, vandalism and reputation of the store or a class. A part that cannot be had says why."""
     store, missing = as_store(store), {}
 
-    def attempt(part: str, analysis: Callable[[], _T]) -> _T | None:
+    def attempt[T](part: str, analysis: Callable[[], T]) -> T | None:
         try:
             return analysis()
         except KbqError as error:

@@ -52,7 +52,7 @@ def _write(transaction: Transaction, table: tables.Table, data: pa.Table) -> lis
     return [row for each in slices for row in transaction.run(f"load/{table.name}", rows=_rows(table, each))]
 
 
-def _named_items(data: dict[str, pa.Table]) -> "pa.Array[Any]":
+def _named_items(data: dict[str, pa.Table]) -> pa.Array[Any]:
     """The ids of the items that the tables link to."""
     chunks = [
         chunk

@@ -47,7 +47,7 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
 
 
-def detached(command: list[str], folder: Path, output: IO[bytes] | int) -> "subprocess.Popen[bytes]":
+def detached(command: list[str], folder: Path, output: IO[bytes] | int) -> subprocess.Popen[bytes]:
     """Start a program that outlives this one."""
     return subprocess.Popen(
         command,

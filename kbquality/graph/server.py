@@ -153,7 +153,7 @@ class Server:
     def _last_run(self) -> _Run | None:
         try:
             return msgspec.json.decode(self._run_file.read_bytes(), type=_Run)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except FileNotFoundError, msgspec.DecodeError:
             return None
 
     def _processes(self) -> list[psutil.Process]:

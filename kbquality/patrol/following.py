@@ -8,7 +8,6 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -39,7 +38,6 @@ from kbquality.staging.reading import Records
 from kbquality.staging.workers import Plan
 from kbquality.store import Store, StoreLike, as_store
 
-_T = TypeVar("_T")
 _CATCH_UP_SECONDS = 86_400  # a history that ends within this is continued without a gap
 _RESCORED = 5000  # the latest edits, when one arrives late
 _LONGEST_WAIT = 30
@@ -164,7 +162,7 @@ class _Follower:
                 self._refresh(graph)
         return Followed(self._revisions, datetime.fromtimestamp(self._position.time, UTC), self._gaps)
 
-    def _insist(self, step: Callable[[], _T]) -> _T | None:
+    def _insist[T](self, step: Callable[[], T]) -> T | None:
         wait = 1
         while not self._stop.is_set():
             try:
@@ -232,7 +230,9 @@ class _Follower:
         rows = history.rows_of(np.array([each.id for page in taken.parsed.pages for each in page.revisions]))
         # An edit that comes late changes what the edits after it should have known.
         first = history.rows_of(np.array([each.id for each in taken.edits], int)).min(initial=len(history))
-        rows = np.union1d(rows[rows >= 0], np.arange(max(first, len(history) - _RESCORED, 0), len(history)))
+        rows = np.union1d(
+            rows[rows >= 0], np.arange(max(int(first), len(history) - _RESCORED, 0), len(history))
+        )
         scorer = Scorer(model, loaded, history)
         scorer.save(rows, scorer.scores(rows))
 

@@ -60,10 +60,10 @@ class Heartbeat(msgspec.Struct):
             draft.replace(store.folder / "follow.json")
 
     @staticmethod
-    def of(store: Store) -> "Heartbeat | None":
+    def of(store: Store) -> Heartbeat | None:
         try:
             found = msgspec.json.decode((store.folder / "follow.json").read_bytes(), type=Heartbeat)
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             return None
         return found if found.at > time.time() - _SILENT_SECONDS else None
 

@@ -35,7 +35,7 @@ class Span(NamedTuple):
     def holds(self, place: Place) -> bool:
         return self.start <= place < self.end
 
-    def without(self, others: Iterable["Span"]) -> list["Span"]:
+    def without(self, others: Iterable[Span]) -> list[Span]:
         gaps, start = [], self.start
         for other in [*sorted(others), Span(self.end, self.end)]:
             if start < (end := min(other.start, self.end)):

@@ -9,14 +9,11 @@ import time
 from collections.abc import Callable
 from email.utils import mktime_tz, parsedate_tz
 from importlib.metadata import version
-from typing import TypeVar
 from urllib.parse import quote, urlsplit
 
 from kbquality.errors import KbqError, NoAnswerError
 from kbquality.progress import SILENT, Progress
 from kbquality.remote.contact import ask_for_contact, known_contact
-
-T = TypeVar("T")
 
 WIKIMEDIA_RATE = 200  # requests a minute, Wikimedia's limit for a client that gives a contact
 FIRST_BACKOFF_SECONDS = 5.0  # the least that Wikimedia's robot policy asks for
@@ -67,7 +64,7 @@ class Manners:
         host = host_of(url)
         self._free_at[host] = max(self._free_at.get(host, 0), time.monotonic() + seconds)
 
-    def attempt(self, url: str, request: Callable[[], T]) -> T:
+    def attempt[T](self, url: str, request: Callable[[], T]) -> T:
         host, tries, waited = host_of(url), 0, 0.0
         # No one else shares a server on this machine, and one that is down should say so soon.
         backoff = 0.001 if is_loopback(url) else FIRST_BACKOFF_SECONDS

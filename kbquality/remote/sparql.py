@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable
 from email.message import Message
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import cast
 from urllib.parse import urlsplit
 
 import msgspec
@@ -22,8 +22,6 @@ from kbquality.remote.manners import Manners, TryAgain, host_of
 from kbquality.remote.sparql_text import Query
 from kbquality.sources.records import Wiki
 from kbquality.sources.wikis import WIKIDATA
-
-T = TypeVar("T")
 
 WIKIDATA_ENDPOINT = "https://query.wikidata.org/sparql"
 WIKIDATA_BASE = "http://www.wikidata.org/"
@@ -127,12 +125,12 @@ class Service:
     def triples(self, url: str, query: Query) -> bytes:
         return self._send(url, query.text(self.base), "CONSTRUCT", _n_triples)
 
-    def everywhere(self, query: Query, ask: Callable[[str], T]) -> list[T]:
+    def everywhere[T](self, query: Query, ask: Callable[[str], T]) -> list[T]:
         """The answers to a user's query: of every endpoint if they add up, else of the first with any."""
         answers = filter(None, map(ask, self.urls))
         return list(answers) if query.adds_up else list(filter(None, [next(answers, None)]))
 
-    def _send(self, url: str, text: str, form: str, parse: Callable[[bytes], T]) -> T:
+    def _send[T](self, url: str, text: str, form: str, parse: Callable[[bytes], T]) -> T:
         from SPARQLWrapper import JSON, POST, TURTLE, SPARQLWrapper
         from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
@@ -154,7 +152,7 @@ class Service:
                     raise _failure(url, error) from None
                 with response:
                     return parse(_body(url, response))
-            except (http.client.IncompleteRead, TimeoutError, EOFError, zlib.error, ValueError, SyntaxError):
+            except http.client.IncompleteRead, TimeoutError, EOFError, zlib.error, ValueError, SyntaxError:
                 raise Unfinished(url) from None
             except (OSError, http.client.HTTPException) as error:
                 raise TryAgain(f"no answer ({getattr(error, 'reason', error)})") from None

@@ -49,7 +49,7 @@ class Query:
     body: str
 
     @classmethod
-    def parse(cls, text: str) -> "Query":
+    def parse(cls, text: str) -> Query:
         """Refuses whatever is not a SELECT or a CONSTRUCT."""
         text = text.removeprefix("\ufeff").strip()
         body = _PROLOGUE.sub("", text, count=1)
@@ -75,7 +75,7 @@ class Query:
     def _code(self) -> str:
         return _NOT_CODE.sub(" ", self.body)
 
-    def counted(self) -> "Query":
+    def counted(self) -> Query:
         return Query(self.prologue, f"SELECT (COUNT(*) AS ?kbq_rows) {{\n{self.body}\n}}")
 
     def text(self, base: str) -> str:

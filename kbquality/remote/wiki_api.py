@@ -150,7 +150,7 @@ class WikiApi:
         try:
             reply = msgspec.json.decode(body, type=Json)
             error = error_of(reply)
-        except (msgspec.DecodeError, UnicodeError):
+        except msgspec.DecodeError, UnicodeError:
             if not response.is_success:
                 raise refusal(response, name) from None
             if body[:1] in (b"", b"{"):

@@ -29,7 +29,7 @@ class Ranking:
         self._ends = np.flatnonzero(np.diff(ranked, append=-np.inf))
         self._scores = ranked[self._ends]
 
-    def curve(self, weights: Numbers) -> "Curve":
+    def curve(self, weights: Numbers) -> Curve:
         ranked = weights[self._order]
         hits, flagged = np.cumsum(ranked * self._labels)[self._ends], np.cumsum(ranked)[self._ends]
         return Curve(self._scores, hits, flagged)

@@ -36,7 +36,7 @@ class Edits(Columns):
         self.history, self.places, self.stated = history, places, stated
 
     @classmethod
-    def at(cls, history: History, rows: Rows) -> "Edits":
+    def at(cls, history: History, rows: Rows) -> Edits:
         return cls(history.table.take(rows), history, rows)
 
     def text(self, column: str) -> Texts:
@@ -79,7 +79,7 @@ class Edits(Columns):
         """The share of the subject's edits that were reverted, recent ones counting most."""
         return only(self.keys(subject) != 0, self._risk(subject, pull))
 
-    def others(self, rows: Rows) -> "Edits":
+    def others(self, rows: Rows) -> Edits:
         """Those rows, as they were known when these edits were saved. Mask the result where a row is -1."""
         return _Others(self, rows)
 

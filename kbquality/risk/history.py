@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from kbquality.risk.arrays import Keys, Numbers, Rows, keys_of, paired
 from kbquality.risk.timeline import Timeline
 
-_T = TypeVar("_T")
 _ROWS_A_SLICE = 200  # cost as much to copy as a slice does to make
 
 
@@ -52,10 +51,10 @@ class Columns:
         rest, _, last = subject.rpartition(" ")
         return paired(self.keys(rest), self.keys(last)) if rest else self[f"{last}_key"]
 
-    def once(self, name: Hashable, make: Callable[[], _T]) -> _T:
+    def once[T](self, name: Hashable, make: Callable[[], T]) -> T:
         if name not in self._made:
             self._made[name] = make()
-        made: _T = self._made[name]
+        made: T = self._made[name]
         return made
 
 
@@ -74,7 +73,7 @@ class History(Columns):
         super().__init__(_in_order(table))
         self.accounts = accounts
 
-    def updated(self, table: pa.Table, accounts: Accounts) -> "History":
+    def updated(self, table: pa.Table, accounts: Accounts) -> History:
         replaced = np.sort(self.rows_of(table["id"].to_numpy()))
         bounds = [-1, *replaced[replaced >= 0], len(self)]
         others = [self.table.slice(start + 1, end - start - 1) for start, end in pairwise(bounds)]

@@ -127,7 +127,7 @@ class Model:
                         archive.write(part, f"encoder/{part.name}")
 
     @cached_property
-    def _booster(self) -> "Booster":
+    def _booster(self) -> Booster:
         from lightgbm import Booster
 
         return Booster(model_str=self.trees)
@@ -214,7 +214,7 @@ def load_model(path: Destination) -> Model:
             )
     except OSError as error:
         raise KbqError(f"{path} cannot be read: {error.strerror}.") from None
-    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, msgspec.MsgspecError):
+    except zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError, msgspec.MsgspecError:
         raise KbqError(f'{path} is not a model that "kbq train" wrote, or it is damaged.') from None
 
 

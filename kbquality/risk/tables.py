@@ -46,7 +46,7 @@ def read_examples(path: File) -> Examples:
     return Examples(Path(path).name, frame[FACTS].assign(counts=frame["counts"]), features, describe_rows)
 
 
-def read_labels(cells: "pd.Series[str]", path: File) -> list[float]:
+def read_labels(cells: pd.Series[str], path: File) -> list[float]:
     """1 for vandalism, 0 for anything else, and NaN for no verdict."""
     verdicts = converted(cells.str.removesuffix(".0"), verdict_of, path)
     return [np.nan if verdict is None else float(verdict == "vandalism") for verdict in verdicts]
@@ -118,7 +118,7 @@ def _sides(table: pd.DataFrame, path: File) -> list[Sequence[str | None]]:
 def _listed(cell: str) -> list[Sequence[str]]:
     try:
         return list(ast.literal_eval(cell or "[]"))
-    except (ValueError, SyntaxError, TypeError, RecursionError):
+    except ValueError, SyntaxError, TypeError, RecursionError:
         raise KbqError(f"{cell[:40]} is not a list of texts, such as ['one', 'two'].") from None
 
 

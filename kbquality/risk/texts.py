@@ -64,7 +64,7 @@ class Texts:
 
     def ngrams(self, sizes: Sequence[int] = (1, 2, 3, 4, 5)) -> sparse.csr_matrix:
         """Which hashed n-grams each text has, whatever their letter case."""
-        codes = np.where(self._codes < 2**16, _tables()[1][self._codes & 0xFFFF], self._codes)
+        codes: Numbers = np.where(self._codes < 2**16, _tables()[1][self._codes & 0xFFFF], self._codes)
         hashes, owners, cells = np.zeros(len(codes), np.uint32), self._owners.astype(np.int64), []
         has_text = self.lengths[owners] > 0
         for size in range(1, max(sizes) + 1):

@@ -26,7 +26,7 @@ class Timeline:
         self.rows = rows[order]
         self._times = times
 
-    def seen(self, keys: Keys, places: Rows) -> "Seen":
+    def seen(self, keys: Keys, places: Rows) -> Seen:
         return Seen(self, keys, places)
 
     def running(self, values: Numbers) -> Numbers:

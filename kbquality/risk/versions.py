@@ -85,7 +85,7 @@ def _distances(old: Version, new: Version) -> tuple[float | None, float | None, 
                 return None, abs(_years(new.value) - _years(old.value)), None
             case "globecoordinate":
                 return None, None, math.dist(*([*map(float, each.value.split(","))] for each in (old, new)))
-    except (ValueError, OverflowError):  # Wikibase has stored values that it would refuse today
+    except ValueError, OverflowError:  # Wikibase has stored values that it would refuse today
         pass
     return None, None, None
 

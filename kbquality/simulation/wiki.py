@@ -20,7 +20,7 @@ Claims = Mapping[str, str | list[str] | None]
 @dataclass(frozen=True)
 class Edit:
     id: int
-    page: "SimulatedPage"
+    page: SimulatedPage
     parent_id: int | None
     time: datetime
     user: str | None  # None is hidden
@@ -30,7 +30,7 @@ class Edit:
 
 @dataclass(eq=False)
 class SimulatedPage:
-    wiki: "SimulatedWiki"
+    wiki: SimulatedWiki
     id: int
     title: str
     namespace: int

@@ -9,6 +9,7 @@ import re
 import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -133,10 +134,6 @@ def _decompressed(raw: io.BufferedReader) -> Any:
     if magic.startswith((b"\xfd7zXZ", b"\x5d\x00\x00")):
         return lzma.open(raw)
     if magic.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
         return zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: 31})
     if magic.startswith(b"BZh"):
         import indexed_bzip2

@@ -91,7 +91,7 @@ def _unprinted(cell: str) -> str:
     try:
         found = _BYTE_STRING.fullmatch(cell)
         value = ast.literal_eval(found[1]) if found else None
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return cell
     return _text(value) if isinstance(value, bytes) else cell
 

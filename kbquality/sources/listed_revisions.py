@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import PurePath
-from typing import TypeVar
 
 import pandas as pd
 
@@ -46,7 +45,6 @@ COLUMNS = {
     "wiki_db": ["dbname", "wiki"],
 }
 
-_T = TypeVar("_T")
 _ENTITY_TITLE = re.compile(r"(?:Item:)?Q[1-9]\d*|(?:Property:)?P[1-9]\d*|(?:Lexeme:)?L[1-9]\d*")
 _WIKIBASE_SUMMARY = r"/\* wb(?:set|create|remove|edit|merge|link)"
 
@@ -102,7 +100,7 @@ class _Rows:
         self._table = table
         self._path = path
 
-    def _column(self, name: str, convert: Callable[[str], _T]) -> list[_T]:
+    def _column[T](self, name: str, convert: Callable[[str], T]) -> list[T]:
         """A column that the list lacks is all empty cells."""
         if name not in self._table:
             return [convert("")] * len(self._table)
@@ -169,7 +167,7 @@ class _Rows:
             return page_of(wiki, page_id, title, namespace, model)
 
         ids, namespaces = (self._column(name, number) for name in ("rev_page", "page_namespace"))
-        pages = list(map(page, ids, titles, namespaces, self._column("entity_id", _entity)))
+        pages = list(map(page, ids, titles, namespaces, self._column("entity_id", _entity), strict=True))
         if None in pages:
             line = self._table.index[pages.index(None)]
             raise KbqError(f"{self._path}, line {line}: it names no page. Fill that in, or remove the row.")

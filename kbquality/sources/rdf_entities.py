@@ -165,5 +165,5 @@ def _value_of(said: list[Said]) -> Snak | None:
             "upperBound": amount(fields.get("quantityUpperBound", "")),
             "unit": "1" if unit.endswith(_NO_UNIT) else unit,
         }
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return None

@@ -30,7 +30,7 @@ class Revision(msgspec.Struct, array_like=True, gc=False):
     reverted_by: int | None = None  # the source's own finding: the first edit that restored earlier content
     named: tuple[str, ...] | None = None  # the members that it changed as values, once its text is dropped
 
-    def follows_gap(self, previous: "Revision | None") -> bool:
+    def follows_gap(self, previous: Revision | None) -> bool:
         # Ids grow with time, so a parent with a higher id than the previous revision lies between the two.
         return self.parent_id is not None and (previous is None or self.parent_id > previous.id)
 
@@ -119,14 +119,14 @@ class Wiki(msgspec.Struct, frozen=True):
     def name(self) -> str:
         return self.host or self.database or self.site_name or "an unnamed wiki"
 
-    def differs_from(self, other: "Wiki") -> bool:
+    def differs_from(self, other: Wiki) -> bool:
         hosts_differ = _differ(self.host, other.host)
         if self.database and other.database:
             # Unrelated wikis share default database names, and a wiki can move to another host.
             return self.database != other.database or (hosts_differ and self.site_name != other.site_name)
         return hosts_differ
 
-    def completed_by(self, other: "Wiki") -> "Wiki":
+    def completed_by(self, other: Wiki) -> Wiki:
         pairs = zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)
         # max prefers https to http, and gives the same answer in either order.
         return Wiki(*(max(filter(None, pair), default=None) for pair in pairs))

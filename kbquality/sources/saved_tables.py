@@ -11,7 +11,6 @@ from contextlib import nullcontext
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 import pandas as pd
@@ -20,7 +19,6 @@ from kbquality.errors import BadInputError, KbqError
 from kbquality.sources.files import OpenFile, one_file, open_file
 
 File = str | os.PathLike[str]
-_T = TypeVar("_T")
 
 _SEPARATORS = (",", "\t", ";", "|", " ")
 _ALWAYS_READ_BYTES, _MOST_COMPRESSED = 64 * 2**20, 100
@@ -102,9 +100,9 @@ def parse_table(
     return found
 
 
-def converted(cells: "pd.Series[str]", convert: Callable[[str], _T], path: File) -> list[_T]:
+def converted[T](cells: pd.Series[str], convert: Callable[[str], T], path: File) -> list[T]:
     """Each cell of a column of `read_table`, converted. A KbqError gains the file and the line."""
-    values: dict[str, _T] = {}
+    values: dict[str, T] = {}
     for line, cell in cells.drop_duplicates().items():
         try:
             values[cell] = convert(cell)
@@ -113,7 +111,7 @@ def converted(cells: "pd.Series[str]", convert: Callable[[str], _T], path: File)
     return [values[cell] for cell in cells.tolist()]
 
 
-def read_times(cells: "pd.Series[str]", path: File) -> "pd.Series[pd.Timestamp]":
+def read_times(cells: pd.Series[str], path: File) -> pd.Series[pd.Timestamp]:
     """A column of `read_table` as times in UTC. Day and month are told apart by the whole column."""
     if cells.str.fullmatch(r"\d{9,10}(\.\d*)?|\d{12,13}").all():
         numbers = cells.astype(float)
@@ -132,7 +130,7 @@ def read_times(cells: "pd.Series[str]", path: File) -> "pd.Series[pd.Timestamp]"
     return times
 
 
-def _year_first(cells: "pd.Series[str]", path: File) -> "pd.Series[str]":
+def _year_first(cells: pd.Series[str], path: File) -> pd.Series[str]:
     dates = {cell: found for cell in cells.unique() if (found := _DAY_AND_MONTH.fullmatch(cell))}
     day_first = any(int(found[1]) > 12 or found[2] == "." for found in dates.values())
     month_first = any(int(found[3]) > 12 for found in dates.values())

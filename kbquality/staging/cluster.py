@@ -23,7 +23,7 @@ class Cluster:
         self.failures = distributed.KilledWorker, distributed.CancelledError
         try:
             self._client: Any = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise KbqError(
                 f"No Dask scheduler answers at {address}. One looks like tcp://HOST:8786."
             ) from None

@@ -3,8 +3,8 @@
 One with no revisions holds an entity from a dump instead, or some log events.
 """
 
-import sys
 from array import array
+from compression import zstd
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import accumulate, pairwise
@@ -13,11 +13,6 @@ from typing import NamedTuple
 import msgspec
 
 from kbquality.sources.records import Entity, LogEvent, Page, PageRevisions, Revision
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 # The window must reach back over one whole revision for the next to compress against it.
 _COMPRESSOR: dict[int, int] = {

@@ -92,7 +92,9 @@ class Staging:
             all(file.size is not None for file in files)
             and sum(f.size or 0 for f in files) < _SMALL_INPUT_BYTES
         )
-        with Workers(plan._replace(count=plan.count or (1 if small else None)), self._scratch) as pool:
+        with Workers(
+            plan._replace(processes=plan.processes or (1 if small else None)), self._scratch
+        ) as pool:
             reading.read([each for each in sources if each[1].state == "reading"], pool)
             if not archive.staged_weight():
                 with archive.transaction():

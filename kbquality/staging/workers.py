@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import loky
 import psutil
@@ -17,13 +17,11 @@ from kbquality.errors import KbqError
 from kbquality.staging.cluster import Cluster
 from kbquality.staging.scratch import Scratch
 
-Result = TypeVar("Result")
-
 
 class Plan(NamedTuple):
     """Where a load's work is done."""
 
-    count: int | None = None
+    processes: int | None = None
     cluster: str | None = None  # the address of a Dask scheduler
     staging: str | None = None  # a folder or s3:// address, in place of the store's own
 
@@ -32,7 +30,7 @@ class Workers:
     """With one worker, tasks run in this process."""
 
     def __init__(self, plan: Plan, scratch: Scratch) -> None:
-        count: int = plan.count or loky.cpu_count()
+        count: int = plan.processes or loky.cpu_count()
         self._pool: Any = None
         self._failures: tuple[type[BaseException], ...] = (BrokenExecutor,)
         if plan.cluster:
@@ -50,7 +48,9 @@ class Workers:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
 
-    def map(self, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
+    def map[Result](
+        self, function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]]
+    ) -> Iterator[Result]:
         if self._pool is None:
             yield from (function(*task) for task in tasks)
             return

@@ -41,7 +41,7 @@ class Selection(TypedDict, total=False):
 
 
 @contextmanager
-def open_corpus(store: StoreLike, **selection: Unpack[Selection]) -> Iterator["Corpus"]:
+def open_corpus(store: StoreLike, **selection: Unpack[Selection]) -> Iterator[Corpus]:
     check_keywords(selection, Selection)
     store = as_store(store)
     with store.loaded() as loaded:

@@ -80,7 +80,7 @@ def _rendered(result: ClassEstimate, kind: str, titled: bool) -> bytes:
     return rendered(lambda: _figure(result, titled), kind)
 
 
-def _figure(result: ClassEstimate, titled: bool) -> "Figure":
+def _figure(result: ClassEstimate, titled: bool) -> Figure:
     from matplotlib import ticker
     from matplotlib.figure import Figure
 
@@ -124,7 +124,7 @@ def _figure(result: ClassEstimate, titled: bool) -> "Figure":
     return figure
 
 
-def _draw_sizes(axes: "Axes", x: Any, result: ClassEstimate) -> None:
+def _draw_sizes(axes: Axes, x: Any, result: ClassEstimate) -> None:
     series = result.series
     dots = "o" if len(series) < 4 else None
     axes.plot(x, series["distinct"], color="black", linewidth=2, marker=dots, zorder=4, label="Seen")

@@ -95,7 +95,7 @@ def table(rows: pd.DataFrame) -> str:
         ):
             widths[widest] -= 1
     lines.insert(1, ["-" * width for width in widths])
-    return "\n".join("  ".join(map(_fitted, line, widths, numeric)).rstrip() for line in lines)
+    return "\n".join("  ".join(map(_fitted, line, widths, numeric, strict=True)).rstrip() for line in lines)
 
 
 def facts(pairs: Mapping[str, object]) -> str:

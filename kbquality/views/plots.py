@@ -28,7 +28,7 @@ def plot_format(path: Destination, kinds: Sequence[str] = ("png", "svg", "html")
     return kind
 
 
-def rendered(draw: Callable[[], "Figure"], kind: str) -> bytes:
+def rendered(draw: Callable[[], Figure], kind: str) -> bytes:
     import matplotlib
 
     file = io.BytesIO()

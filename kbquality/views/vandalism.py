@@ -74,7 +74,7 @@ def percent(share: float) -> str:
     return "" if pd.isna(share) else f"{share:.1%}"
 
 
-def verdicts_text(result: "VerdictsLoaded") -> str:
+def verdicts_text(result: VerdictsLoaded) -> str:
     text = f'Stored {result.verdicts:,} verdicts from "{printable(result.source)}".'
     if result.skipped:
         text += f" {result.skipped:,} rows had none."

@@ -18,7 +18,7 @@ def _age(edits: Edits) -> Numbers:
 
 
 def _growth(edits: Edits, before: Numbers) -> Numbers:
-    return edits["size"] - np.where(edits["creates"], 0, before)
+    return np.asarray(edits["size"] - np.where(edits["creates"], 0, before))
 
 
 def _run_growth(edits: Edits) -> Numbers:
