@@ -18,6 +18,19 @@ from kbquality.simulation.wiki import SimulatedWiki
 for name in [name for name in os.environ if name.startswith(("NEO4J_", "KBQ_")) and name != "KBQ_CACHE"]:
     del os.environ[name]
 
+# Java's optimising compiler takes more time than it saves in a test.
+SHORT_LIVED = "server.jvm.additional=-XX:TieredStopAtLevel=1\nserver.memory.heap.max_size=3g\n"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With --dist=loadgroup, the files that share a slow store run in one process."""
+    for item in items:
+        text = item.path.read_text(encoding="utf-8")
+        is_trained = "trained_store" in text or item.path.parent.name == "patrol"
+        group = "real" if "taxon_store" in text or "items_store" in text else is_trained and "trained"
+        item.add_marker(pytest.mark.xdist_group(group or item.path.stem))
+
 
 @pytest.fixture(scope="session")
 def new_store(tmp_path_factory):
@@ -26,6 +39,7 @@ def new_store(tmp_path_factory):
 
     def make(*sources):
         made.append(kbquality.Store(tmp_path_factory.mktemp("store")))
+        (made[-1].folder / "neo4j.conf").write_text(SHORT_LIVED)
         if sources:
             kbquality.load(sources, store=made[-1])
         return made[-1]

@@ -62,11 +62,14 @@ def _positive(values: _Numbers) -> _Numbers:
 
 def _ratio(top: _Numbers, bottom: _Numbers) -> _Numbers:
     """Zero where the divisor is not positive."""
-    return top / np.where(bottom.real > 0, bottom, np.inf)
+    divisor: _Numbers = np.where(bottom.real > 0, bottom, np.inf)
+    ratio: _Numbers = top / divisor
+    return ratio
 
 
 def _jack1(x: _Sums) -> _Numbers:
-    return x.d + x.a * x.f1
+    size: _Numbers = x.d + x.a * x.f1
+    return size
 
 
 def _jack2(x: _Sums) -> _Numbers:
@@ -105,14 +108,17 @@ def _sor(x: _Sums) -> _Numbers:
 
 
 def _chao2(x: _Sums) -> _Numbers:
-    return x.d + x.a / 2 * x.f1 * np.where(x.f2.real > 0, _ratio(x.f1, x.f2), _positive(x.f1 / x.one - 1))
+    unseen_per_singleton = np.where(x.f2.real > 0, _ratio(x.f1, x.f2), _positive(x.f1 / x.one - 1))
+    size: _Numbers = x.d + x.a / 2 * x.f1 * unseen_per_singleton
+    return size
 
 
 def _ichao2(x: _Sums) -> _Numbers:
     beyond_three = _positive(x.k - 3)
     f3_per_f4 = x.f3 / np.where(x.f4.real > 0, x.f4, x.one)
     excess = _positive(x.f1 - _ratio(beyond_three, 2 * (x.k - 1)) * x.f2 * f3_per_f4)
-    return _chao2(x) + beyond_three / (4 * x.k) * f3_per_f4 * excess
+    size: _Numbers = _chao2(x) + beyond_three / (4 * x.k) * f3_per_f4 * excess
+    return size
 
 
 def _ice(x: _Sums) -> _Numbers:

@@ -15,7 +15,7 @@ import pyarrow.csv
 from kbquality.errors import KbqError
 from kbquality.graph import java
 from kbquality.graph.item_numbers import ItemNumbers
-from kbquality.graph.server import Server, last_complaint, memory_share_mib
+from kbquality.graph.server import Server, last_complaint
 from kbquality.progress import Progress
 from kbquality.staging import tables
 from kbquality.staging.batches import Batch
@@ -145,7 +145,7 @@ def _as_iso(seconds: Any) -> Any:
 
 def _run_importer(server: Server, work: Path, files: _CsvFiles, progress: Progress) -> None:
     (work / "conf" / "neo4j.conf").write_text("db.tx_log.preallocate=false\n", encoding="utf-8")
-    options = [f"-Xmx{memory_share_mib()}m", "-Xmn200m"]
+    options = [*server.java_options(), "-Xmn200m"]
     command = java.command(java.ADMIN, server.home, options, progress)
     progress.stage("Importing into Neo4j")
     done = subprocess.run(

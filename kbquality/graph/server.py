@@ -102,13 +102,24 @@ class Server:
             imported.rename(self.data)
             shutil.rmtree(discarded, ignore_errors=True)
 
+    def java_options(self) -> list[str]:
+        """Neo4j leaves these two settings to whatever starts it."""
+        given = [[part.strip() for part in line.partition("=")] for line in self._overrides()]
+        heaps = [value for name, _, value in given if name == "server.memory.heap.max_size"]
+        heap = heaps[-1].rstrip("iBb") if heaps else f"{memory_share_mib()}m"
+        return [f"-Xmx{heap}", *(value for name, _, value in given if name == "server.jvm.additional")]
+
+    def _overrides(self) -> list[str]:
+        own = self.home.parent / "neo4j.conf"
+        return own.read_text(encoding="utf-8").splitlines() if own.exists() else []
+
     def _launch(self, bolt_port: int, http_port: int) -> None:
         run = _Run(secrets.token_hex(8), bolt_port, http_port)
         for name in ("conf", "logs", "web", "data/dbms"):
             (self.home / name).mkdir(parents=True, exist_ok=True)
         (self.home / "conf" / "neo4j.conf").write_text(self._settings(run), encoding="utf-8")
         (self.data / "dbms" / "auth.ini").write_text(_initial_login(self._password()), encoding="utf-8")
-        options = [f"-Xmx{memory_share_mib()}m", f"-Dkbq.run={run.token}"]
+        options = [*self.java_options(), f"-Dkbq.run={run.token}"]
         command = java.command(java.SERVER, self.home, options, self._progress)
         self._progress.stage("Starting Neo4j")
         self._run_file.write_bytes(msgspec.json.encode(run))
@@ -137,8 +148,7 @@ class Server:
             "db.tx_log.rotation.retention_policy": "keep_none",
             "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # or a stop idles for ten seconds
         }
-        own = self.home.parent / "neo4j.conf"
-        overrides = own.read_text(encoding="utf-8").splitlines() if own.exists() else []
+        overrides = self._overrides()
         for name in (line.partition("=")[0].strip() for line in overrides):
             settings.pop(name, None)
         return "\n".join([*(f"{name}={value}" for name, value in settings.items()), *overrides, ""])

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from kbquality.arguments import Moment, entity_id, period
 from kbquality.classes.members import find_members
@@ -23,7 +23,7 @@ from kbquality.graph.state import FOLLOWED, marker, read_state
 from kbquality.loader import open_loader
 from kbquality.outputs import Destination
 from kbquality.patrol.intake import Intake, Membership, Taken
-from kbquality.patrol.pace import Heartbeat, NotesOnly, Pace
+from kbquality.patrol.pace import Heartbeat, NotesOnly, Pace, follow_lock
 from kbquality.remote.feeds import WIKIMEDIA_STREAM, Changes, Polling, Position, Stream
 from kbquality.remote.manners import Manners, is_loopback, is_wikimedia
 from kbquality.remote.web import shown
@@ -76,7 +76,7 @@ def follow(
     with ExitStack() as cleanup:
         store.create()
         try:
-            cleanup.enter_context(FileLock(store.folder / "follow.lock", timeout=0))
+            cleanup.enter_context(follow_lock(store, 1))
         except Timeout:
             raise KbqError(f'Another "kbq follow" is running on {store.folder}. One is enough.') from None
         cleanup.callback(Heartbeat.end, store)
@@ -172,7 +172,7 @@ class _Follower:
                     raise
                 problem = cause_of(error)
                 self._store.progress.note(f"{problem} Trying again.")
-                Heartbeat(time.time(), self._position.time, problem).save(self._store)
+                Heartbeat(self._position.time, problem).save(self._store)
                 self._stop.wait(wait)
                 wait = min(2 * wait, _LONGEST_WAIT)
         return None
@@ -192,7 +192,7 @@ class _Follower:
                 self._saves.done()
                 if self._is_reputation_stale and (self._reputation.is_due or taken.hides):
                     self._refresh(graph)
-        Heartbeat(time.time(), changes.position.time).save(self._store)
+        Heartbeat(changes.position.time).save(self._store)
         if self._revisions and self._reports.is_due and not self._once:
             with self._reports.doing():
                 self._store.progress.note(

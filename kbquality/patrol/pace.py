@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from kbquality.progress import Progress
 from kbquality.store import Store
-
-_SILENT_SECONDS = 300  # after which a follower counts as gone
 
 
 class Pace:
@@ -48,8 +47,11 @@ class NotesOnly(Progress):
         return self._progress.ask(question)
 
 
+def follow_lock(store: Store, seconds: float) -> FileLock:
+    return FileLock(store.folder / "follow.lock", timeout=seconds)
+
+
 class Heartbeat(msgspec.Struct):
-    at: float
     read_to: int
     problem: str | None = None
 
@@ -61,11 +63,16 @@ class Heartbeat(msgspec.Struct):
 
     @staticmethod
     def of(store: Store) -> Heartbeat | None:
+        """None unless a follower runs. One that was killed leaves its file, but not its lock."""
         try:
             found = msgspec.json.decode((store.folder / "follow.json").read_bytes(), type=Heartbeat)
+            with follow_lock(store, 0):
+                Heartbeat.end(store)
+        except Timeout:
+            return found
         except OSError, msgspec.DecodeError:
-            return None
-        return found if found.at > time.time() - _SILENT_SECONDS else None
+            pass
+        return None
 
     @staticmethod
     def end(store: Store) -> None:

@@ -14,6 +14,7 @@ from snapshots import assert_same_graph, rows, snapshot
 
 import kbquality
 from kbquality import KbqError
+from kbquality.patrol.pace import Heartbeat
 
 SINCE = "2026"
 SCORES = "MATCH (r:Revision) RETURN r.id, r.score ORDER BY r.id"
@@ -127,6 +128,7 @@ def test_a_stream_with_cuts_repeats_and_kills_gives_the_graph_of_a_clean_pass(em
                     time.sleep(chance.random() / 2)
                 finally:
                     process.kill()
+        assert Heartbeat.of(store) is None
         server.answer = lambda request: stream_reply(rough, request)
         kbquality.follow(store=store, stream=server.url, **options)
         assert "Last-Event-ID" in server.requests[-1].headers

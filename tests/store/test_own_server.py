@@ -91,3 +91,7 @@ def test_a_failed_download_says_what_to_do_and_can_be_repeated(network, tmp_path
     with pytest.raises(KbqError, match=r"checksum is wrong.*run the command again"):
         jars.install([JAR], tmp_path, SILENT)
     assert jars.install([JAR], tmp_path, SILENT)[0].read_bytes() == b"whole jar"
+
+
+def test_the_stores_own_settings_reach_java(store):
+    assert {"-Xmx3g", "-XX:TieredStopAtLevel=1"} < set(psutil.Process(store.server.status().pid).cmdline())
