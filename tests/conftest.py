@@ -18,8 +18,8 @@ from kbquality.simulation.wiki import SimulatedWiki
 for name in [name for name in os.environ if name.startswith(("NEO4J_", "KBQ_")) and name != "KBQ_CACHE"]:
     del os.environ[name]
 
-# Java's optimising compiler takes more time than it saves in a test.
-SHORT_LIVED = "server.jvm.additional=-XX:TieredStopAtLevel=1\nserver.memory.heap.max_size=3g\n"
+# Several servers run at once.
+SMALL_SERVER = "server.memory.heap.max_size=2g\nserver.jvm.additional=-Xmn400m\n"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -39,7 +39,7 @@ def new_store(tmp_path_factory):
 
     def make(*sources):
         made.append(kbquality.Store(tmp_path_factory.mktemp("store")))
-        (made[-1].folder / "neo4j.conf").write_text(SHORT_LIVED)
+        (made[-1].folder / "neo4j.conf").write_text(SMALL_SERVER)
         if sources:
             kbquality.load(sources, store=made[-1])
         return made[-1]

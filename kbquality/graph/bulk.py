@@ -145,7 +145,7 @@ def _as_iso(seconds: Any) -> Any:
 
 def _run_importer(server: Server, work: Path, files: _CsvFiles, progress: Progress) -> None:
     (work / "conf" / "neo4j.conf").write_text("db.tx_log.preallocate=false\n", encoding="utf-8")
-    options = [*server.java_options(), "-Xmn200m"]
+    options = ["-Xmn200m", *server.java_options()]
     command = java.command(java.ADMIN, server.home, options, progress)
     progress.stage("Importing into Neo4j")
     done = subprocess.run(

@@ -23,6 +23,10 @@ _OPTIONS = [
     "-Duser.language=en",
     "-XX:+UseParallelGC",
     "-XX:+ExitOnOutOfMemoryError",
+    # With less inlining the compiler leaves more of the cores to a load.
+    "-XX:MaxInlineLevel=5",
+    "-XX:FreqInlineSize=100",
+    *(["-XX:+UseTransparentHugePages", "-Xlog:pagesize=off"] if sys.platform == "linux" else []),
 ]
 
 

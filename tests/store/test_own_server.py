@@ -94,4 +94,4 @@ def test_a_failed_download_says_what_to_do_and_can_be_repeated(network, tmp_path
 
 
 def test_the_stores_own_settings_reach_java(store):
-    assert {"-Xmx3g", "-XX:TieredStopAtLevel=1"} < set(psutil.Process(store.server.status().pid).cmdline())
+    assert {"-Xmx2g", "-Xmn400m"} < set(psutil.Process(store.server.status().pid).cmdline())
