@@ -25,7 +25,7 @@ def test_every_file_runs_as_it_stands(wiki, load, store):
     wiki.item("Q42").edit("Ada", {"P31": "Q5"})
     load()
     failures = {}
-    for name in set(queries.names()) - set(QUESTIONS):
+    for name in queries.names():
         try:
             run_as_it_stands(store, name)
         except neo4j.exceptions.Neo4jError as error:
@@ -33,6 +33,7 @@ def test_every_file_runs_as_it_stands(wiki, load, store):
     assert failures == {}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", QUESTIONS)
 def test_each_question_draws_a_picture(name, request):
     store = request.getfixturevalue("taxon_store" if name == "questions/merged_items" else "items_store")

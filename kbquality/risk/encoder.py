@@ -29,8 +29,8 @@ class Encoder:
             raise KbqError(
                 'The language model needs an extra. In the clone: pip install ".[language]"'
             ) from None
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         torch.manual_seed(seed)
         try:
             self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)

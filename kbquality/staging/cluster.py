@@ -22,7 +22,7 @@ class Cluster:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures are reported here
         self.failures = distributed.KilledWorker, distributed.CancelledError
         try:
-            self._client: Any = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client: Any = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except OSError, ValueError:
             raise KbqError(
                 f"No Dask scheduler answers at {address}. One looks like tcp://HOST:8786."

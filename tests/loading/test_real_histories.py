@@ -130,6 +130,7 @@ def test_exact_reverts_on_wikidata(items_store):
     ("name", "patterns", "revisions"),
     [("enwiki", ["Rocket-*", "Anarchism.*"], 19_023), ("acewiki", ["acewiki"], 86_274)],
 )
+@pytest.mark.thorough
 def test_exact_reverts_on_wikipedia(new_store, name, patterns, revisions):
     store = new_store(*(path for pattern in patterns for path in shared("wikipedia/history").glob(pattern)))
     status = kbquality.status(store=store)

@@ -17,7 +17,7 @@ import kbquality
 from kbquality.simulation.community import simulate
 
 QUICK = [
-    ("first load", "neo4j", 0),
+    pytest.param("first load", "neo4j", 0, marks=pytest.mark.thorough),
     ("append", "kbq", 0),
     ("relabelling", "neo4j", 0),
     ("training", "kbq", 0),

@@ -40,6 +40,7 @@ def test_the_wheel(run, store, tmp_path):
     assert_demo_runs(run, next(tmp_path.glob("*.whl")), store)
 
 
+@pytest.mark.thorough
 def test_a_git_url(run, store):
     if not (CHECKOUT / ".git").exists() or not shutil.which("git"):
         pytest.skip("needs git and a clone")
