@@ -9,6 +9,7 @@ The peer runs on one copy, as its rate does not rise with size. It needs the `de
 import argparse
 import bz2
 import json
+import shutil
 import sys
 import tempfile
 import time
@@ -37,8 +38,9 @@ COMMANDS = {
     "verdicts sample -": ("draw_sample", [], {}),
     "export graph g.graphml": ("export_graph", ["g.graphml"], {}),
     "report r.html": ("write_report", ["r.html"], {}),
-    "train": ("train", [], {}),
-    "evaluate": ("evaluate", [], {}),
+    # This history has too few reverts to learn from. detectors/speed.py trains on stores.
+    "train pan.jsonl.gz": ("train", ["pan.jsonl.gz"], {}),
+    "evaluate pan.jsonl.gz": ("evaluate", ["pan.jsonl.gz"], {}),
     "score": ("score_edits", [], {}),
     "export corpus c.parquet": ("export_corpus", ["c.parquet"], {}),
     "export features f.parquet": ("export_features", ["f.parquet"], {}),
@@ -116,6 +118,9 @@ def scale(folder: Path, copies: int) -> None:
 
 def commands(folder: Path) -> None:
     cells: dict[str, list[str]] = {command: [] for command in COMMANDS}
+    shutil.copy(
+        HISTORY.parents[1] / "wikipedia/labelled/pan-wvc-10-balanced.jsonl.gz", folder / "pan.jsonl.gz"
+    )
     for size in ("small", "large"):
         with store_in(folder / size) as store:
             busiest = "MATCH (item:Item) RETURN item.id ORDER BY COUNT { (item)<-[:EDITS]-() } DESC LIMIT 1"

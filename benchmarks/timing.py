@@ -60,7 +60,7 @@ def timed(*command: object, store: kbquality.Store | None = None, cwd: Path | No
     done.set()
     if failed:
         sys.exit("\n".join(found.stages))
-    if found.seconds > 60:
+    if found.seconds > 60 and found.stages:
         print({name: round(moment) for name, moment in found.stages.items()}, file=sys.stderr)
     if store:
         with suppress(FileNotFoundError):
