@@ -22,7 +22,10 @@ _KEPT = ("history/archive.sqlite", "models", "neo4j/data/databases/neo4j", "neo4
 def backup(path: Destination, *, store: StoreLike = None) -> Exported:
     """Neo4j stops while its files are copied. Loads and `follow` wait."""
     store = _with_own_server(store)
-    if store.folder in check_destination(path).resolve().parents:
+    target = check_destination(path)
+    if target.is_file() and not (zipfile.is_zipfile(target) and zipfile.Path(target, "store.json").exists()):
+        raise KbqError(f"{path} exists and is no backup. Name a new file.")
+    if store.folder in target.resolve().parents:
         raise KbqError("Write the backup outside the store's folder.")
     if not store.has_graph:
         raise KbqError(f"There is no graph in {store.folder} to back up.")
@@ -52,6 +55,8 @@ def backup(path: Destination, *, store: StoreLike = None) -> Exported:
 def restore(path: Destination, *, store: StoreLike = None) -> Status:
     """Only into a store that holds nothing. One that is interrupted can be run again."""
     store = _with_own_server(store)
+    if not Path(path).expanduser().is_file():
+        raise KbqError(f"There is no file {path}.")
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             check_format(int(json.loads(archive.read("store.json"))["format"]), f"The backup {path}")
@@ -72,9 +77,13 @@ def _unpack(archive: zipfile.ZipFile, store: Store) -> None:
                 f"The store needs {size / 1e6:,.0f} MB, and {store.folder} has less. Free some space."
             )
         store.progress.stage("Unpacking", size, "bytes")
-        for member in members:
-            archive.extract(member, draft)
-            store.progress.advance(member.file_size)
+        try:
+            for member in members:
+                archive.extract(member, draft)
+                store.progress.advance(member.file_size)
+        except BaseException:
+            shutil.rmtree(draft, ignore_errors=True)
+            raise
         if not (draft / "neo4j/data").is_dir():
             raise KeyError("neo4j")
         for name in ("history", "models"):

@@ -20,7 +20,7 @@ CALL (ids, editors) {
   }
   RETURN edit
 }
-WITH edit WHERE NOT edit:Reverted AND NOT edit.id IN /*$excluded*/[]
+WITH edit WHERE NOT edit:Reverted AND coalesce(edit.content, '') <> 'hidden' AND NOT edit.id IN /*$excluded*/[]
   AND (/*$property*/null IS NULL OR edit.property = /*$property*/null)
   AND (/*$language*/null IS NULL OR edit.language = /*$language*/null)
   AND /*$since*/0 <= edit.time.epochSeconds <= /*$until*/4102444800

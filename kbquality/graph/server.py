@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -74,7 +75,8 @@ class Server:
                 # Another program can take a port between our look and Neo4j's use of it.
                 if "already in use" not in self._output():
                     break
-            raise KbqError(f"Neo4j did not start: {last_complaint(self._output())} See {self._console}.")
+            own = f" Check {self.home.parent / 'neo4j.conf'}." * bool(self._overrides())
+            raise KbqError(f"Neo4j did not start: {last_complaint(self._output())}{own} See {self._console}.")
 
     def stop(self) -> bool:
         """Stop the server, and say whether one ran."""
@@ -197,7 +199,7 @@ def memory_share_mib() -> int:
 def last_complaint(output: str) -> str:
     """The root cause in a Java program's output, as a sentence."""
     lines = [line.strip() for line in output.splitlines() if line.strip() and not line.startswith("\t")]
-    causes = [line for line in lines if "Exception" in line or "ERROR" in line] or lines
+    causes = [line for line in lines if re.search("Exception|ERROR|^Invalid|^Unrecognized", line)] or lines
     return (causes[-1].removeprefix("Caused by: ")[:400].rstrip(".") if causes else "it gave no reason") + "."
 
 

@@ -196,7 +196,7 @@ class _Follower:
         if self._revisions and self._reports.is_due and not self._once:
             with self._reports.doing():
                 self._store.progress.note(
-                    f"{self._revisions:,} new revisions, up to {_shown(self._position.time)}."
+                    f"New revisions so far: {self._revisions:,}, up to {_shown(self._position.time)}."
                 )
 
     def _write(self, graph: Graph, taken: Taken) -> None:

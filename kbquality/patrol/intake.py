@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kbquality.changes.entity import EntityState, UnreadableEntityError
 from kbquality.graph.connection import Graph
-from kbquality.remote.lookups import Found, fetch_accounts, fetch_revisions
+from kbquality.remote.lookups import Found, fetch_accounts, fetch_latest, fetch_revisions
 from kbquality.remote.wiki_api import WikiApi
 from kbquality.sources.blocks import Parsed
 from kbquality.sources.event_records import Event, records_of
@@ -68,6 +68,8 @@ class Intake:
         edits = self._filled_in(stubs)
         if members:
             edits = {key: each for key, each in sorted(edits.items()) if members.holds(each)}
+        elif self._api:
+            edits |= fetch_latest(self._api, (title for event in events for title in _moved(event)))
         hidden = self._hidden(events, graph, edits, recheck)
         found = [*edits.values(), *self._parents(edits, graph), *hidden]
         pages: dict[object, PageRevisions] = {}
@@ -158,6 +160,14 @@ def _flat(pages: Iterable[PageRevisions]) -> Iterable[Found]:
 def _ids(event: Event) -> list[int]:
     given = event.log_params.get("ids") if isinstance(event.log_params, dict) else None
     return [int(each) for each in given if str(each).isdecimal()] if isinstance(given, list) else []
+
+
+def _moved(event: Event) -> list[str]:
+    """A move saves a revision under each title, which no event names."""
+    if event.log_type != "move" or not isinstance(event.log_params, dict):
+        return []
+    target = event.log_params.get("target_title") or event.log_params.get("target")
+    return [event.title, target] if isinstance(target, str) else []
 
 
 def _hides(revision: Revision) -> bool:

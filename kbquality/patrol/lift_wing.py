@@ -145,8 +145,9 @@ def _check_wiki(wiki: Wiki, database: str | None, languages: set[str | None]) ->
     if is_known:
         own = {None, (wiki.host or "").removeprefix("www.").partition(".")[0]}
         own.add(wiki.language if database == wiki.database else None)
-    if not languages <= own or (database and is_known and wiki.database and database != wiki.database):
-        raise KbqError(f"This server scores {wiki.name} alone. Give its own lang, or leave that out.")
+    if not languages <= own or (database and wiki.database and database != wiki.database):
+        lang = max(filter(None, own), default="left out")
+        raise KbqError(f"This server scores {wiki.database or wiki.name} alone, whose lang is {lang}.")
 
 
 def _as_records(edit: UnsavedEdit, wiki: Wiki) -> tuple[Found, Found | None, Profile | None]:

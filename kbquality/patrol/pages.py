@@ -80,8 +80,8 @@ def page_routes(station: Station, more_names: Names, token: str | None, verdicts
                     look.reviewer, Filters(*(given.get(name, "") for name in names)), look.keep
                 )
         except KbqError as error:
-            shown["error"] = cause_of(error)
-        return page("cards", **shown)
+            shown["error"] = cause_of(error).replace("--", "")  # the filters have no dashes here
+        return page("cards", held=desk.others_hold(look.reviewer), **shown)
 
     @routes.post("/verdicts", status_code=204)
     def decide(decision: Decision) -> None:
@@ -106,7 +106,13 @@ def page_routes(station: Station, more_names: Names, token: str | None, verdicts
             except KbqError as error:
                 missing.append(str(error))
         return page(
-            "subject", 200 if found else 404, title=title, name=name, kind=kind, missing=missing, **found
+            "subject",
+            200 if found else 404,
+            title=title,
+            name=name,
+            kind=kind,
+            missing=missing if found else missing[:1],
+            **found,
         )
 
     @routes.get("/editor")

@@ -26,6 +26,9 @@ class Predictor:
         station = self._station
         model, graph = station.ready_model(), station.loaded().graph
         held = graph.rows("patrol/edits", ids=ids)
+        for row in held:
+            if row["content"] == "hidden":
+                raise Unscorable(f"The wiki has hidden revision {row['id']}.")
         found = {row["id"]: row["score"] for row in held if row["model"] == model.id}
         if lacking := sorted(set(ids) - found.keys()):
             scorer = station.ready_scorer()

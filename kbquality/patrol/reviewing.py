@@ -97,20 +97,25 @@ class Desk:
             own = self._reviewer(reviewer)
             own.skipped = own.skipped.union(ids) if skipped else own.skipped.difference(ids)
 
+    def others_hold(self, reviewer: str) -> int:
+        with self._dealing:
+            return len(self._held_by_others(self._reviewer(reviewer)))
+
     def leave(self, reviewer: str) -> None:
         self._dealt(reviewer, lambda _: [])
 
     def _dealt(self, reviewer: str, deal: Callable[[set[int]], list[list[int]]]) -> list[list[int]]:
         with self._dealing:
-            own, now = self._reviewer(reviewer), time.time()
-            others = (
-                each.holds
-                for each in self._reviewers.values()
-                if each is not own and each.seen_at > now - LEASE_SECONDS
-            )
-            runs = deal(own.skipped.union(*others))
+            own = self._reviewer(reviewer)
+            runs = deal(own.skipped | self._held_by_others(own))
             own.holds = {each for run in runs for each in run}
         return runs
+
+    def _held_by_others(self, own: _Reviewer) -> set[int]:
+        since = time.time() - LEASE_SECONDS
+        return set().union(
+            *(each.holds for each in self._reviewers.values() if each is not own and each.seen_at > since)
+        )
 
     def _reviewer(self, name: str) -> _Reviewer:
         now = time.time()

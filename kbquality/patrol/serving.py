@@ -58,8 +58,10 @@ def serve(
             f"On {host} other machines can reach the server, so it needs a secret. Set KBQ_TOKEN to one."
         )
     if token and not re.fullmatch(r"[\w.~+/=-]{16,200}", token, re.ASCII):
-        raise KbqError("KBQ_TOKEN must have 16 or more letters and digits, and no spaces.")
+        raise KbqError("KBQ_TOKEN must have 16 to 200 letters, digits or any of -_.~+/=.")
     station = Station(Store(given.folder, given.uri or "", SILENT), model)
+    if not given.has_graph:
+        given.progress.note(f'Nothing is loaded in {given.folder} yet. Run "kbq load" or "kbq follow".')
     given.create()
     app = Guard(_application(station, Asking(station, wiki, contact), token), token)
     server = uvicorn.Server(
@@ -142,10 +144,11 @@ def _application(station: Station, asking: Asking, token: str | None) -> FastAPI
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:
-        causes = (
-            f"{'.'.join(map(str, each['loc'][1:])) or 'The body'}: {each['msg']}."
+        causes = [
+            f"{'.'.join(filter(lambda part: isinstance(part, str), each['loc'][1:])) or 'The body'}: "
+            f"{each['msg']}."
             for each in error.errors()[:3]
-        )
+        ]
         return explained(request, KbqError(" ".join(causes).encode(errors="replace").decode()))
 
     return app

@@ -26,9 +26,17 @@ class Account(NamedTuple):
 
 def fetch_revisions(api: WikiApi, ids: Iterable[int], content: bool = True) -> dict[int, Found]:
     """Leaves out those that the wiki lacks."""
+    return _found(api, WITH_CONTENT if content else _WITHOUT_CONTENT, "revids", ids)
+
+
+def fetch_latest(api: WikiApi, titles: Iterable[str]) -> dict[int, Found]:
+    return _found(api, WITH_CONTENT, "titles", titles)
+
+
+def _found(api: WikiApi, parameters: dict[str, str], name: str, ids: Iterable[int | str]) -> dict[int, Found]:
     return {
         given["revid"]: Found(page_from(holder, given, api.wiki), *revision_from(given))
-        for reply in _replies(api, WITH_CONTENT if content else _WITHOUT_CONTENT, "revids", ids)
+        for reply in _replies(api, parameters, name, ids)
         for holder, given in revisions_in({"query": reply})
     }
 

@@ -74,13 +74,14 @@ class Curve:
         self, min_precision: float | None, max_false_positives: float | None, min_recall: float | None
     ) -> Threshold:
         """The one that finds the most, or with `min_recall` the one that flags the fewest."""
-        meets = (self.precision >= (min_precision or 0)) & (self.recall >= (min_recall or 1e-12) - 1e-12)
+        finds_enough = self.recall >= max((min_recall or 0) - 1e-12, 1e-12)
+        meets = finds_enough & (self.precision >= (min_precision or 0))
         meets &= self.false_positives <= (1 if max_false_positives is None else max_false_positives)
         if not meets.any():
-            best = self._at(int(self.precision.argmax()))
+            best = self._at(len(meets) - 1 - int(np.where(finds_enough, self.precision, 0)[::-1].argmax()))
             raise KbqError(
-                f"No threshold met that goal on the hold-out. The best precision is {best.precision:.2f}, "
-                f"at recall {best.recall:.2f}. Ask for less, or train on more history."
+                f"No threshold met that goal on the hold-out. The nearest has precision {best.precision:.2f} "
+                f"and recall {best.recall:.2f}, and flags {best.false_positives:.2%} of good edits."
             )
         return self._at(int((meets if min_recall else np.where(meets, self.recall, 0)).argmax()))
 

@@ -27,7 +27,7 @@ class Encoder:
             import transformers
         except ImportError:
             raise KbqError(
-                'The language model needs an extra. In the clone: pip install ".[language]"'
+                "The language model needs an extra. Install kbquality again, with [language] after its path."
             ) from None
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

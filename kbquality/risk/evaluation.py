@@ -10,11 +10,12 @@ from kbquality.errors import KbqError
 from kbquality.risk.arrays import Mask, Numbers
 from kbquality.risk.curves import Curve
 from kbquality.risk.examples import Examples, labels_at
+from kbquality.risk.features import FEATURES
 from kbquality.risk.measures import ACCURACY, Measurer
 from kbquality.risk.model import Card, Model, ModelLike, as_model
 from kbquality.risk.score_files import read_scores
 from kbquality.risk.studies import Study
-from kbquality.risk.training import Files, described, judged, open_examples
+from kbquality.risk.training import Files, described, judged, open_examples, require_files
 from kbquality.sources.saved_tables import File
 from kbquality.store import Store, StoreLike, as_store
 
@@ -56,6 +57,7 @@ def evaluate(
     `labels` is a table that chooses the edits and their labels. `scores` is one to judge in place of a model.
     """
     store, span, studied = as_store(store), period(since, until), variants or ranking or subsets > 0
+    require_files(labels, scores)
     if scores is not None:
         if model is not None or studied:
             raise KbqError("--scores stands in place of a model, so leave out the options about one.")
@@ -67,6 +69,7 @@ def evaluate(
     if not (is_narrowed or studied or store.has_graph):
         return _of_hold_out(model)
     with open_examples(files, store) as sources:
+        _refuse_poorer(model, sources)
         given = None if labels is None else read_scores(labels, need="label")
         known = [_labels(each, given, span, model.card.settings.audit) for each in sources]
         fresh = [
@@ -90,10 +93,7 @@ def evaluate(
                     f"{left:,} labelled edits are left out: not loaded, or before the model's cut-off."
                 )
         elif since or until or labels or not any(_is_learned(model.card, each).any() for each in sources):
-            raise KbqError(
-                f"That leaves under {_FEWEST} bad or good edits to test on. The model learned from those "
-                f"up to {model.card.cutoff:%Y-%m-%d}, and a label takes 30 days. Train --until earlier."
-            )
+            raise _too_few(model.card, sources, known, labels)
         else:
             result = _of_hold_out(model)
         if studied:
@@ -111,6 +111,30 @@ def evaluate(
 def hold_out_figures(model: Model) -> dict[str, float]:
     figures = Measurer(model.held_out).figures()
     return {name: value for (editors, name), value in figures.items() if editors == "all"}
+
+
+def _refuse_poorer(model: Model, sources: list[Examples]) -> None:
+    """Without the features that it leans on, a model's scores mean nothing."""
+    for source in sources:
+        lacking = [name for name in model.card.features if name in FEATURES and name not in source.features]
+        if lacking and source.name not in model.card.data:
+            raise KbqError(
+                f"{source.name} lacks {len(lacking)} of the model's features, such as {lacking[0]}. Load "
+                "those edits' history and give the file as --labels, or train a model on such a table."
+            )
+
+
+def _too_few(card: Card, sources: list[Examples], known: list[Numbers], labels: File | None) -> KbqError:
+    if _are_enough(np.concatenate(known)):
+        return KbqError(
+            f"The model learned from the edits up to {card.cutoff:%Y-%m-%d}, which leaves under {_FEWEST} "
+            "bad or good ones to test on. Train with an earlier --until."
+        )
+    last = pd.to_datetime(max(each.facts["time"].max() for each in sources), unit="s")
+    cause = (
+        f"Is {labels} of this wiki?" if labels else f"They end on {last:%Y-%m-%d}, and a label takes 30 days."
+    )
+    return KbqError(f"Under {_FEWEST} bad or good edits are selected. {cause}")
 
 
 def _of_hold_out(model: Model) -> Evaluation:

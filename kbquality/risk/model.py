@@ -7,6 +7,7 @@ import zlib
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,7 @@ from kbquality.risk.encoder import ENCODER_SCORE, Encoder
 from kbquality.risk.features import FEATURES
 from kbquality.risk.texts import NGRAM_BITS
 from kbquality.risk.wording import NGRAM_SCORES, WORD_COUNTS, ngram_scores, word_counts
-from kbquality.store import Store
+from kbquality.store import Store, StoreLike, as_store
 
 if TYPE_CHECKING:
     from lightgbm import Booster
@@ -104,10 +105,10 @@ class Model:
         max_false_positives: float | None = None,
         min_recall: float | None = None,
     ) -> Threshold:
-        """The score that met the goal on the hold-out."""
-        for goal in (min_precision, max_false_positives, min_recall):
-            if goal is not None and not 0 <= goal <= 1:
-                raise KbqError(f"A goal is a share between 0 and 1, such as 0.9, not {goal:g}.")
+        """The score that met the goal on the hold-out, and what it achieved there."""
+        goals = [each for each in (min_precision, max_false_positives, min_recall) if each is not None]
+        if not goals or not all(isinstance(each, Real) and 0 <= float(each) <= 1 for each in goals):
+            raise KbqError("A goal is a share between 0 and 1, such as a precision of 0.9.")
         scores, labels, weights = (self.held_out[name].to_numpy() for name in HELD_OUT[:3])
         return Ranking(scores, labels).curve(weights).for_goal(min_precision, max_false_positives, min_recall)
 
@@ -193,7 +194,10 @@ class ModelFile:
         return self._model
 
 
-def load_model(path: Destination) -> Model:
+def load_model(path: Destination | None = None, *, store: StoreLike = None) -> Model:
+    """From a file, or else the store's own."""
+    if path is None:
+        return as_model(None, as_store(store))
     try:
         with zipfile.ZipFile(Path(path).expanduser()) as archive:
             if any(each.file_size > max(2**26, 100 * each.compress_size) for each in archive.infolist()):

@@ -20,7 +20,9 @@ def read_scores(path: File, need: str, score_column: str | None = None) -> pd.Da
     }
     if need == "score":
         columns[score] = [] if score_column else ["vandalism_score", "probability", "risk"]
-    table = read_records(path, columns, optional={"label", "unregistered"} - {need})
+    table = read_records(path, columns, optional={"label", "unregistered"} - {need} | {score})
+    if need == "score" and score not in table:
+        raise KbqError(f'{path} has no column "{score}". Name its column of scores with --column.')
     values = {name: read_labels(table[name], path) for name in ("label", "unregistered") if name in table}
     if need == "score":
         values["score"] = converted(table[score], _number, path)

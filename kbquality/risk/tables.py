@@ -58,7 +58,9 @@ def _exported(path: File) -> pd.DataFrame:
     except (OSError, pa.ArrowException) as error:
         raise KbqError(f"{path} cannot be read as Parquet: {error}") from None
     if missing := [name for name in (*FACTS, *TEXTS) if name not in frame]:
-        raise KbqError(f'{path} has no column "{missing[0]}". Write it with "kbq export features".')
+        raise KbqError(
+            f'{path} is not from "kbq export features": it lacks "{missing[0]}". Save labelled edits as CSV.'
+        )
     return frame.assign(counts=True)
 
 

@@ -15,6 +15,7 @@ from kbquality.errors import KbqError
 from kbquality.outputs import Destination, check_destination
 from kbquality.risk import fitting
 from kbquality.risk.arrays import Numbers, keys_of
+from kbquality.risk.curves import Ranking
 from kbquality.risk.encoder import DEFAULT, Encoder
 from kbquality.risk.examples import FACTS, Examples, labels_at, of_store
 from kbquality.risk.features import FEATURES
@@ -27,6 +28,7 @@ from kbquality.store import Store, StoreLike, as_store
 
 Files = File | Iterable[File]
 NEWCOMER_EDITS = 50
+_NOTABLE_COST = 0.02
 _MOST_OF_A_LABEL = 150_000
 
 
@@ -67,8 +69,14 @@ def train(
     return trained
 
 
+def require_files(*given: object) -> None:
+    if any(isinstance(each, pd.DataFrame) for each in given):
+        raise KbqError("Give the name of a file, not a DataFrame. Save it with to_csv first.")
+
+
 @contextmanager
 def open_examples(files: Files, store: Store) -> Iterator[list[Examples]]:
+    require_files(files)
     if paths := [files] if isinstance(files, str | os.PathLike) else list(files):
         yield [read_examples(path) for path in paths]
         return
@@ -126,6 +134,14 @@ def fit(
     unregistered = held_out["unregistered"].to_numpy() == 1
     offset = fitting.fair_offset(log_odds, prepared) if settings.fair else 0.0
     log_odds = log_odds[: len(held_out)]
+    plain, adjusted = (
+        Ranking(log_odds + each * unregistered, labels).curve(weights).pr_auc for each in (0, offset)
+    )
+    if plain - adjusted > _NOTABLE_COST:
+        store.progress.note(
+            f"Fairness to unregistered editors lowers PR-AUC on the hold-out from {plain:.2f} to "
+            f"{adjusted:.2f}. --no-fairness leaves it out."
+        )
     last = max(max(each.facts["history_end"].max(), each.facts["time"].max()) for each in sources)
     card = Card(
         data=[each.name for each in sources],

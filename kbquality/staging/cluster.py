@@ -18,15 +18,17 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise KbqError('--cluster needs an extra. In the clone: pip install ".[cluster]"') from None
+            raise KbqError(
+                "--cluster needs an extra. Install kbquality again, with [cluster] after its path."
+            ) from None
+        if address.partition("://")[0] not in ("tcp", "tls", address):
+            raise KbqError("--cluster takes the scheduler's address, such as tcp://HOST:8786.")
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures are reported here
         self.failures = distributed.KilledWorker, distributed.CancelledError
         try:
             self._client: Any = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except OSError, ValueError:
-            raise KbqError(
-                f"No Dask scheduler answers at {address}. One looks like tcp://HOST:8786."
-            ) from None
+            raise KbqError(f"No Dask scheduler answers at {address}. Check that it runs.") from None
         try:
             self.threads = self._check(address, scratch)
         except BaseException:
@@ -42,7 +44,9 @@ class Cluster:
 
     def _check(self, address: str, scratch: Scratch) -> int:
         if not (threads := sum(self._client.nthreads().values())):
-            raise KbqError(f"The cluster at {address} has no workers. Start some with: dask worker {address}")
+            raise KbqError(
+                f"The cluster at {address} has no workers. Run: dask worker {address} --nthreads 1"
+            )
         for worker, found in self._client.run(partial(version, "kbquality"), on_error="return").items():
             if found != version("kbquality"):
                 raise KbqError(

@@ -100,7 +100,7 @@ def scratch_at(place: str, prefix: str) -> Scratch:
 
 def checked_place(place: str | os.PathLike[str]) -> str:
     text = os.fspath(place)
-    if "://" not in text:
+    if "://" not in text and not Path(text).expanduser().is_file():
         return str(Path(text).expanduser().resolve())
     if not text.startswith("s3://") or "@" in text:
         raise KbqError(

@@ -11,7 +11,7 @@ from kbquality.risk.model import Card, Model
 from kbquality.views.output import facts, table
 from kbquality.views.plots import plot_format, rendered
 
-_INTERVALS = "In brackets: 95% intervals, from resampling editors."
+_INTERVALS = "In brackets: 95% intervals, from resampling editors (rows, if none are named)."
 _RANKED = 20
 _CARD = """# A revert-risk model of kbquality
 

@@ -87,7 +87,7 @@ def test_a_worker_that_dies_mid_load_changes_nothing(cluster, history, store, tm
 
 
 def test_a_wrong_address_gets_a_sentence(history, store):
-    with pytest.raises(KbqError, match="No Dask scheduler"):
-        kbquality.load(history.path, store=store, cluster="nonsense://127.0.0.1")
+    with pytest.raises(KbqError, match="tcp://HOST"):
+        kbquality.load(history.path, store=store, cluster="http://127.0.0.1")
     with pytest.raises(KbqError, match="--staging takes"):
         kbquality.load(history.path, store=store, staging="s3://key:secret@bucket")

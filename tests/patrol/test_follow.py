@@ -84,6 +84,19 @@ def test_what_the_wiki_hides_leaves_the_store(live, store):
     assert "Secret" not in str(snapshot(store))
 
 
+def test_a_move_and_a_deletion_are_followed(live, store):
+    for title in ("Lake", "Spam"):
+        live.edit(title, "Text.")
+    kbquality.follow(store=store, wiki=live.api_url, once=True, since=SINCE)
+    live.act("move", **{"from": "Lake", "to": "Big Lake"})
+    live.act("delete", title="Spam")
+    kbquality.follow(store=store, once=True)
+    pages = (
+        "MATCH (p:Page)<-[:EDITS]-() WHERE p.title <> 'Main Page' RETURN p.title, count(*), count(p.deleted)"
+    )
+    assert sorted(rows(store, pages)) == [("Big Lake", 2, 0), ("Lake", 1, 0), ("Spam", 1, 1)]
+
+
 def test_a_class_keeps_its_members_old_and_new(live, store):
     live.edit("Q1", item("Q1", "Q8502"))
     kbquality.load(items="Q1", wiki=live.api_url, store=store)

@@ -74,6 +74,7 @@ def test_the_queue_holds_standing_damage_and_shares_none(client, community):
     mine, theirs = ({each for run in dealt(client, name) for each in run} for name in "ab")
     assert len(mine) >= 5 and len(theirs) >= 5 and not mine & theirs
     assert mine <= community.truth.damage - community.truth.reverted
+    assert "open in other tabs" in client.post("/cards", json={"reviewer": "a"}).text
     client.post("/leave", json={"reviewer": "b"})
 
 
@@ -250,6 +251,13 @@ def test_it_says_what_is_missing_and_recovers(live, store, model):
             )
             settings.write_text(working)
             eventually(lambda: client.post(PREDICT, json={"rev_id": unloaded}).is_success)
+
+            hidden = live.edit("Alps", "Secret", "192.0.2.7")
+            live.edit("Alps", "High peaks again.")
+            live.hide(hidden)
+            kbquality.load(pages="Alps", store=store)
+            assert client.post(PREDICT, json={"rev_id": hidden}).status_code == 422
+            assert all(hidden not in run for run in dealt(client))
 
             with store.server.turn():
                 store.server.stop()

@@ -98,6 +98,13 @@ def test_a_table_trains_a_fair_calibrated_model_that_scores_another_wiki(trained
     assert len(kbquality.score_edits(store=trained_store, model=fair, until="2020-01")) > 100
 
 
+def test_a_table_that_lacks_the_models_features_is_refused(trained_store, tmp_path):
+    with pytest.raises(KbqError, match=r"lacks .* of the model's features"):
+        kbquality.evaluate(
+            labelled_edits(tmp_path / "edits.csv"), model=kbquality.load_model(store=trained_store)
+        )
+
+
 def test_several_wikis_train_one_model(exported, tmp_path):
     files = [
         exported,

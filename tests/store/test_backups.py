@@ -42,6 +42,12 @@ def test_a_store_of_format_1_opens_grows_and_travels(new_store, wiki, tmp_path):
     new.server.stop()
 
 
+def test_a_backup_replaces_only_a_backup(tmp_path):
+    (tmp_path / "verdicts.csv").write_text("precious")
+    with pytest.raises(KbqError, match="is no backup"):
+        kbquality.backup(tmp_path / "verdicts.csv", store=tmp_path / "store")
+
+
 def test_a_newer_or_damaged_backup_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "newer.zip", "w") as archive:
         archive.writestr("store.json", '{"format": 99}')

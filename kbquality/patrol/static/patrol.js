@@ -49,6 +49,7 @@ async function look(byReviewer) {
 async function decide(button) {
   const verdict = button.dataset.verdict;
   const decision = verdict ? {edits: chosen, verdict, page: current()?.querySelector("bdi").textContent} : decisions.at(-1);
+  if (!decision) said.textContent = "There is nothing to take back.";
   if (busy || !decision?.edits.length) return;
   if (verdict && Date.now() < settledAt) {
     said.textContent = "The card has just changed. Look again.";
