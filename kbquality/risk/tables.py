@@ -3,8 +3,11 @@
 import ast
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -105,23 +108,20 @@ def _sides(table: pd.DataFrame, path: File) -> list[Sequence[str | None]]:
         return [
             table[side].tolist() if side in table else [None] * len(table) for side in ("added", "removed")
         ]
-    changes = converted(table["texts_change"], _listed, path)
-    return [
-        [
-            "\n".join([*map(str, passages), *(_only_in(pair[own], pair[1 - own]) for pair in pairs)])
-            for passages, pairs in zip(
-                converted(table.get(name, table["time"].str[:0]), _listed, path), changes, strict=True
-            )
-        ]
-        for name, own in (("texts_insert", 1), ("texts_removed", 0))
-    ]
+    changes = converted(table["texts_change"], partial(_listed, list[tuple[str, str]]), path)
+    sides = []
+    for name, own in (("texts_insert", 1), ("texts_removed", 0)):
+        whole = converted(table.get(name, table["time"].str[:0]), partial(_listed, list[str]), path)
+        changed = ([_only_in(pair[own], pair[1 - own]) for pair in pairs] for pairs in changes)
+        sides.append(["\n".join(first + second) for first, second in zip(whole, changed, strict=True)])
+    return [*sides]
 
 
-def _listed(cell: str) -> list[Sequence[str]]:
+def _listed(shape: Any, cell: str) -> Any:
     try:
-        return list(ast.literal_eval(cell or "[]"))
-    except ValueError, SyntaxError, TypeError, RecursionError:
-        raise KbqError(f"{cell[:40]} is not a list of texts, such as ['one', 'two'].") from None
+        return msgspec.json.decode(msgspec.json.encode(ast.literal_eval(cell or "[]")), type=shape)
+    except ValueError, SyntaxError, TypeError, RecursionError, msgspec.MsgspecError:
+        raise KbqError(f"{cell[:40]} is not a list of texts or of pairs, as Python writes one.") from None
 
 
 def _only_in(text: str, other: str) -> str:

@@ -13,6 +13,7 @@ from kbquality.sources.files import InputFile, open_file
 from kbquality.sources.filters import Wanted
 from kbquality.sources.formats import reader_for
 from kbquality.sources.records import Wiki
+from kbquality.sources.stubs import LARGEST_ID
 from kbquality.staging.archive import Archive, Source
 from kbquality.staging.filtering import narrowed
 from kbquality.staging.fragments import Fragment, pack, pack_entity, pack_events
@@ -140,10 +141,25 @@ class Reading:
         self._progress.advance(compressed_bytes, sum(fragment.revisions for fragment in packed.fragments))
 
 
+def _storable(parsed: Parsed) -> Parsed:
+    """Leaves out, as problems, the revisions that have a number too large for the graph."""
+    for found in parsed.pages:
+        of_page = max(abs(found.page.id), abs(found.page.namespace))
+        for place in reversed(range(len(found.revisions))):
+            each = found.revisions[place]
+            numbers = each.id, each.parent_id or 0, each.user_id or 0, each.size or 0, each.reverted_by or 0
+            if max(of_page, *numbers, -min(numbers)) >= LARGEST_ID:
+                cause = f"revision {each.id} has a number that is too large"
+                parsed.problems.append(BadInputError(cause, found.page.title, salvageable=True))
+                del found.revisions[place], found.texts[place]
+    parsed.pages = [found for found in parsed.pages if found.revisions]
+    return parsed
+
+
 def _pack_block(place: _Place, block: _Spooled | Parsed, wanted: Wanted) -> _Packed:
     if isinstance(block, _Spooled):
         block = block.parse(block.scratch.read(block.name, block.size), wanted)
-    parsed = narrowed(block, wanted)
+    parsed = narrowed(_storable(block), wanted)
     fragments = [*map(pack, parsed.pages), *map(pack_entity, parsed.entities)]
     if parsed.events:
         fragments.append(pack_events(parsed.events))

@@ -133,6 +133,16 @@ def test_a_mangled_file_is_read_or_refused(name, tmp_path):
     assert crashes == {}
 
 
+@pytest.mark.parametrize("number", [2**63, 10**30, -(10**30)])
+def test_a_number_too_large_costs_only_its_revision(wiki, tmp_path, number):
+    for text in ("One", "Two"):
+        wiki.page("Alps").save("Ada", text)
+    path = wiki.write(tmp_path / "export.xml")
+    path.write_bytes(path.read_bytes().replace(b"<parentid>1", b"<parentid>%d" % number))
+    found = read(path)
+    assert found.revisions == 1 and "too large" in found.problems[0]
+
+
 PAGE = b"<mediawiki><page><title>Q1</title><ns>0</ns><id>1</id><revision><id>1</id>"
 PAGE += b"<timestamp>2020-01-01T00:00:00Z</timestamp>"
 TEXT, END = PAGE + b"<model>wikibase-item</model><text>", b"</text></revision></page></mediawiki>"
