@@ -26,12 +26,11 @@ SMALL_SERVER = "server.memory.heap.max_size=2g\nserver.jvm.additional=-Xmn400m\n
 def pytest_collection_modifyitems(items):
     """With --dist=loadgroup, the files that share a slow store run in one process."""
     for item in items:
-        if "items_store" in item.fixturenames:
+        if {"items_store", "taxon_store"} & set(item.fixturenames):
             item.add_marker(pytest.mark.thorough)
         text = item.path.read_text(encoding="utf-8")
         is_trained = "trained_store" in text or item.path.parent.name == "patrol"
-        group = "real" if "taxon_store" in text else is_trained and "trained"
-        item.add_marker(pytest.mark.xdist_group(group or item.path.stem))
+        item.add_marker(pytest.mark.xdist_group("trained" if is_trained else item.path.stem))
 
 
 @pytest.fixture(scope="session")

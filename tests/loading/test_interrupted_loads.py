@@ -80,6 +80,7 @@ def test_a_killed_load_that_is_not_repeated_leaves_nothing(history, store):
     assert_same_graph(snapshot(store), history.before)
 
 
+@pytest.mark.thorough
 def test_killed_around_the_bulk_import(history, new_store):
     store = new_store()
     kill_load(history.early, store, "Importing into Neo4j", steps=0)

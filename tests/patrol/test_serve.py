@@ -227,6 +227,7 @@ def test_another_address_needs_a_token(store):
         assert client.get("/metrics").is_success
 
 
+@pytest.mark.thorough
 def test_it_says_what_is_missing_and_recovers(live, store, model):
     live.edit("Alps", "High peaks.")
     kbquality.load(pages="Alps", wiki=live.api_url, store=store)

@@ -133,6 +133,7 @@ def test_a_language_model_feeds_the_trees_and_travels_in_the_file(tmp_path):
     assert [bad, good] == pytest.approx(trained.encoder.scores(edits)[:2], abs=1e-5)
 
 
+@pytest.mark.thorough
 def test_an_audit_learns_from_verdicts_alone(store, community, tmp_path):
     kbquality.load(community.wiki.write(tmp_path / "wiki.xml"), store=store)
     with pytest.raises(KbqError, match="only from verdicts by people"):

@@ -17,6 +17,7 @@ from kbquality.graph import jars
 from kbquality.progress import SILENT
 
 
+@pytest.mark.thorough
 def test_two_commands_share_one_start_on_other_ports_and_survive_a_crash(new_store, kbq):
     store = new_store()
     with socket.socket() as squatter:
