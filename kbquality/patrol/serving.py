@@ -144,11 +144,10 @@ def _application(station: Station, asking: Asking, token: str | None) -> FastAPI
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:
-        causes = [
-            f"{'.'.join(filter(lambda part: isinstance(part, str), each['loc'][1:])) or 'The body'}: "
-            f"{each['msg']}."
-            for each in error.errors()[:3]
-        ]
+        causes = []
+        for each in error.errors()[:3]:
+            field = ".".join(part for part in each["loc"][1:] if isinstance(part, str))
+            causes.append(f"{field or 'The body'}: {each['msg']}.")
         return explained(request, KbqError(" ".join(causes).encode(errors="replace").decode()))
 
     return app

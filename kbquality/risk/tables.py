@@ -109,12 +109,12 @@ def _sides(table: pd.DataFrame, path: File) -> list[Sequence[str | None]]:
             table[side].tolist() if side in table else [None] * len(table) for side in ("added", "removed")
         ]
     changes = converted(table["texts_change"], partial(_listed, list[tuple[str, str]]), path)
-    sides = []
+    sides: list[Sequence[str | None]] = []
     for name, own in (("texts_insert", 1), ("texts_removed", 0)):
         whole = converted(table.get(name, table["time"].str[:0]), partial(_listed, list[str]), path)
         changed = ([_only_in(pair[own], pair[1 - own]) for pair in pairs] for pairs in changes)
         sides.append(["\n".join(first + second) for first, second in zip(whole, changed, strict=True)])
-    return [*sides]
+    return sides
 
 
 def _listed(shape: Any, cell: str) -> Any:

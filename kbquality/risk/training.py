@@ -134,14 +134,15 @@ def fit(
     unregistered = held_out["unregistered"].to_numpy() == 1
     offset = fitting.fair_offset(log_odds, prepared) if settings.fair else 0.0
     log_odds = log_odds[: len(held_out)]
-    plain, adjusted = (
-        Ranking(log_odds + each * unregistered, labels).curve(weights).pr_auc for each in (0, offset)
-    )
-    if plain - adjusted > _NOTABLE_COST:
-        store.progress.note(
-            f"Fairness to unregistered editors lowers PR-AUC on the hold-out from {plain:.2f} to "
-            f"{adjusted:.2f}. --no-fairness leaves it out."
+    if offset:
+        plain, adjusted = (
+            Ranking(log_odds + each * unregistered, labels).curve(weights).pr_auc for each in (0, offset)
         )
+        if plain - adjusted > _NOTABLE_COST:
+            store.progress.note(
+                f"Fairness to unregistered editors lowers PR-AUC on the hold-out from {plain:.2f} to "
+                f"{adjusted:.2f}. --no-fairness leaves it out."
+            )
     last = max(max(each.facts["history_end"].max(), each.facts["time"].max()) for each in sources)
     card = Card(
         data=[each.name for each in sources],
